@@ -1,0 +1,24 @@
+/** The `yantra` command. Results go to standard output and progress to standard error; bad input exits 2. */
+import { Command, CommanderError } from 'commander';
+import { InputError, messageOf } from '../model/errors.ts';
+
+const commands = import.meta.glob<{ register(program: Command): void }>('./commands/*.ts', { eager: true });
+
+const program = new Command('yantra')
+  .description('Measure and edit the direction that makes a chat model refuse.')
+  .version(__APP_VERSION__)
+  .enablePositionalOptions()
+  .showSuggestionAfterError(false)
+  .configureOutput({ outputError: (text, write) => write(text.replace(/^error/, 'yantra')) })
+  .exitOverride();
+for (const command of Object.values(commands)) command.register(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    process.stderr.write(`yantra: ${messageOf(error).replace(/[\s\p{Cc}]+/gu, ' ')}\n`);
+    process.exitCode = error instanceof InputError ? 2 : 1;
+  }
+}

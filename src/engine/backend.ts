@@ -1,0 +1,116 @@
+/** What the scheduler asks of a back end. The scheduler validates, shares, batches and stops; a back end only computes. */
+import type { ModelSpec } from '../model/types.ts';
+import type { ActivationRead, LensRead, Sampling, Site } from './types.ts';
+
+/** Sites numbered in the order that a forward pass meets them: 0 up to 3 * layers. */
+export function siteIndex(site: Site): number {
+  return site.kind === 'embed' ? 0 : 3 * site.layer + { attn_out: 1, mlp_out: 2, resid_post: 3 }[site.kind];
+}
+
+/**
+ * Every edit, in one form: `h += (shift - scale (h·vector)) vector`, at positions `from` onward.
+ * An addition has shift 1 and scale 0. An ablation is one step a basis vector: scale α, shift α (target·vector).
+ */
+export interface EditStep {
+  vector: Float32Array;
+  scale: number;
+  shift: number;
+  from: number;
+}
+
+/** The steps to take at each site, in order: `[siteIndex][step]`. Equal programs, and equal vectors, are one object. */
+export type Program = readonly (readonly EditStep[])[];
+
+/** Consecutive slots of the key-value cache. A slot holds one position, for every layer. */
+export interface Slots {
+  start: number;
+  length: number;
+}
+
+/** Position p lives in `shared` while p < shared.length, and after that in `own`. A shared prefix is a sequence too. */
+export interface Sequence {
+  shared: Slots;
+  own: Slots;
+  program: Program;
+}
+
+/** Reads the last `count` positions of a span. */
+export interface Probe {
+  site: number;
+  when: 'before' | 'after';
+  count: number;
+  read: ActivationRead;
+}
+
+/** Consecutive positions of a sequence. Its earlier positions are in the cache, or in an earlier span of the same pass. */
+export interface Span {
+  sequence: Sequence;
+  position: number;
+  tokens: readonly number[];
+  probes: readonly Probe[];
+  /** Present when the next token is wanted. */
+  choose?: { sampling?: Sampling };
+}
+
+export interface Pass {
+  spans: readonly Span[];
+  /** Skips the blocks up to `layer`: the pass starts from these `[tokens][width]` residuals, before that site's edits. */
+  entry?: { layer: number; residuals: Float32Array };
+  /** The last block needed. */
+  lastLayer: number;
+}
+
+export interface SpanOutput {
+  /** `[probe][count * columns]`. */
+  readings: Float32Array[];
+  next?: number;
+}
+
+/** A sequence about to take `token` as its input at `position`. Its `own` slots have room for every step asked. */
+export interface DecodeRow {
+  sequence: Sequence;
+  position: number;
+  token: number;
+  sampling?: Sampling;
+}
+
+/** Stands for a chosen token when the logits were not finite. */
+export const NON_FINITE_TOKEN = -1;
+
+/** Sequences that live in the cache together. A short interactive wave may open while a long one waits. */
+export interface Wave {
+  prefill(pass: Pass): Promise<SpanOutput[]>;
+  /** Takes `steps` steps without stopping, and gives the tokens chosen: `[row][step]`. */
+  decode(rows: readonly DecodeRow[], steps: number): Promise<number[][]>;
+  close(): void;
+}
+
+/** How much a back end takes at once, within its memory budget. */
+export interface Capacity {
+  /** Cache slots in a wave. A single longer sequence is still tried. */
+  slots: number;
+  /** Tokens in a pass, and rows in a decode. */
+  tokens: number;
+  /** Decode steps worth taking for this many rows before looking at the tokens. */
+  steps(rows: number): number;
+}
+
+/**
+ * A token is the first argmax of the logits or, when sampling, of `logit / temperature + gumbel(seed, position, token)`,
+ * where `position` is the input's. See sampling.ts.
+ */
+export interface Backend {
+  readonly spec: ModelSpec;
+  capacity(): Capacity;
+  open(sequences: readonly Sequence[]): Promise<Wave>;
+  /** Reads `[rows][width]` residuals through the output head, and gives `[rows * columns]`. */
+  lens(residuals: Float32Array, read: LensRead): Promise<Float32Array>;
+  /** KL(reference ‖ residuals) of each row's next-token distributions. */
+  divergence(residuals: Float32Array, reference: Float32Array): Promise<Float32Array>;
+  close(): Promise<void>;
+}
+
+/** The back end has recovered, by rebuilding its device or shrinking its capacity. Unfinished rows should be planned again. */
+export class Interrupted extends Error {
+  override name = 'Interrupted';
+}

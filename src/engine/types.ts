@@ -1,0 +1,121 @@
+/** The engine's contract. Interventions are immutable data on a request, never state on the model. */
+
+/** Layer L is block L's output, from 0. `embed` is block 0's input, after Gemma's scaling. */
+export type Site = { kind: 'embed' } | { kind: 'attn_out' | 'mlp_out' | 'resid_post'; layer: number };
+
+/** `stream` edits the embedding and the residual after each block; `writes`, the embedding and each block's two outputs. */
+export type AblationMode = 'stream' | 'writes';
+
+/** `h -= α ((h - target)·d) d` for each d of the orthonormalised directions; dependent ones are dropped. */
+export interface Ablation {
+  kind: 'ablate';
+  directions: readonly Float32Array[];
+  /** Any finite number; 1 by default. */
+  alpha?: number;
+  /** `stream` by default. */
+  mode?: AblationMode;
+  /** `[layers + 1][width]`: a point for the embedding, then one for each block. `stream` only; zero by default. */
+  target?: readonly Float32Array[];
+  /** The first position edited; 0 by default. */
+  from?: number;
+}
+
+/** `h += vector` at `resid_post(layer)`. */
+export interface Addition {
+  kind: 'add';
+  layer: number;
+  vector: Float32Array;
+  from?: number;
+}
+
+/** At one site, edits apply in list order. */
+export type Edit = Ablation | Addition;
+
+/** What to read from an activation. Each comment gives one row of the reading. */
+export type ActivationRead =
+  /** `[width]`. */
+  | { kind: 'vectors' }
+  /** `h·d` for each direction as given, then `‖h‖`. */
+  | { kind: 'projections'; directions: readonly Float32Array[] };
+
+/** Reads through the final norm and the output head: the logit lens, which at the last layer is the model's own output. */
+export type LensRead =
+  /** `[vocabulary]`. */
+  | { kind: 'logits' }
+  /** The k likeliest token ids, best first, then their k log-probabilities. */
+  | { kind: 'top'; k: number }
+  /** The log-probability of each of these tokens. */
+  | { kind: 'logprobs'; tokens: readonly number[] }
+  /** One value, in nats. */
+  | { kind: 'entropy' };
+
+/** One value, in nats: KL(the same tokens under `against` ‖ this request). */
+export interface DivergenceRead {
+  kind: 'kl';
+  against: readonly Edit[];
+}
+
+export interface Tap {
+  site: Site;
+  /** `last` (the default) and `all` are prompt positions; `generated` is where each generated token is the input. */
+  positions?: 'last' | 'all' | 'generated';
+  /** Before or after (the default) that site's edits. */
+  when?: 'before' | 'after';
+  read: ActivationRead | LensRead | DivergenceRead;
+}
+
+export interface Sampling {
+  temperature: number;
+  seed: number;
+}
+
+export interface Request {
+  tokens: readonly number[];
+  edits?: readonly Edit[];
+  taps?: readonly Tap[];
+  /** The most tokens to generate; 0 by default. */
+  generate?: number;
+  /** Pure greedy when absent. */
+  sampling?: Sampling;
+  /** False ignores stop tokens. */
+  stop?: boolean;
+}
+
+/** One row for each position read. */
+export type Reading = Float32Array[];
+
+export interface Reply {
+  /** Without the stop token. */
+  generated: number[];
+  /** One for each tap, in order. */
+  readings: Reading[];
+}
+
+export interface RunOptions {
+  signal?: AbortSignal;
+  /** Work done and in all, in tokens. */
+  onProgress?(done: number, total: number): void;
+  onToken?(request: number, token: number): void;
+  /** Called as soon as a request is finished, so that a stopped run loses little. */
+  onReply?(request: number, reply: Reply): void;
+  /** Goes ahead of other runs, between their batches. */
+  interactive?: boolean;
+}
+
+export interface Engine {
+  /** Hand over all of an experiment's requests at once: sharing and batching happen inside. */
+  run(requests: readonly Request[], options?: RunOptions): Promise<Reply[]>;
+}
+
+/** An engine that holds a model's memory until closed. */
+export interface OpenEngine extends Engine {
+  close(): Promise<void>;
+}
+
+export interface EngineOptions {
+  /** Bytes of working memory beyond the weights; 1 GiB by default. */
+  memoryBudget?: number;
+  signal?: AbortSignal;
+  /** Bytes of weights placed, and in all. */
+  onLoad?(done: number, total: number): void;
+}

@@ -1,0 +1,113 @@
+/** What the rest of the lab knows about a model. Nothing here depends on a file format or a back end. */
+
+export type Family = 'llama' | 'qwen2' | 'qwen3' | 'gemma2' | 'gemma3';
+
+/** The shape and arithmetic of a decoder. Plain data. */
+export interface ModelSpec {
+  family: Family;
+  layers: number;
+  /** Width of the residual stream. */
+  width: number;
+  mlpWidth: number;
+  heads: number;
+  kvHeads: number;
+  headWidth: number;
+  vocabulary: number;
+  /** The most positions that a request may use. */
+  contextLimit: number;
+  normEpsilon: number;
+  /** Multiplies the embedding: √width for Gemma, else 1. */
+  embedScale: number;
+  /** Multiplies each query-key product. */
+  queryScale: number;
+  activation: 'silu' | 'gelu-tanh';
+  /** Soft caps, `cap * tanh(x / cap)`, or null. */
+  scoreCap: number | null;
+  logitCap: number | null;
+  /** Inverse frequencies, `[table][headWidth / 2]`, with any scaling applied. Dimension i pairs with i + headWidth / 2. */
+  rotaryTables: number[][];
+  /** For each block: how many positions a query sees, its own included (null for all), and its rotary table. */
+  attention: { window: number | null; rotaryTable: number }[];
+}
+
+/** The quantised formats are GGML's blocks, byte for byte. */
+export type WeightFormat = 'f32' | 'f16' | 'bf16' | 'q8_0' | 'q4_0' | 'q5_0' | 'q4_k' | 'q6_k';
+
+/** A row-major `[rows][columns]` matrix that stays in its file until read: y = W x, so a row is an output. */
+export interface Matrix {
+  rows: number;
+  columns: number;
+  format: WeightFormat;
+  /** The bytes of rows `from` up to `to`, in a buffer of their own. */
+  read(from: number, to: number): Promise<Uint8Array<ArrayBuffer>>;
+}
+
+/** Norm weights are plain multipliers: Gemma's 1 + w is already folded in. Rows are in Hugging Face's order. */
+export interface BlockWeights {
+  attentionNorm: Float32Array;
+  query: Matrix;
+  key: Matrix;
+  value: Matrix;
+  output: Matrix;
+  /** Qwen2. */
+  biases?: { query: Float32Array; key: Float32Array; value: Float32Array };
+  /** Qwen3 and Gemma 3: `[headWidth]`, applied to each head before the rotation. */
+  headNorms?: { query: Float32Array; key: Float32Array };
+  mlpNorm: Float32Array;
+  gate: Matrix;
+  up: Matrix;
+  down: Matrix;
+  /** Gemma: applied to the attention and MLP outputs before they join the residual stream. */
+  postNorms?: { attention: Float32Array; mlp: Float32Array };
+}
+
+export interface Weights {
+  embedding: Matrix;
+  blocks: BlockWeights[];
+  finalNorm: Float32Array;
+  /** The same object as `embedding` when the two are tied. */
+  head: Matrix;
+}
+
+export interface Message {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
+/** Control tokens typed in a message or a text stay text. */
+export interface ChatTokenizer {
+  /** The conversation in the model's template, ready for the assistant's reply. Thinking is off. */
+  chat(messages: readonly Message[]): number[];
+  /** Plain text, with no template and no special tokens. */
+  encode(text: string): number[];
+  /** Plain text as the start of a document: after the BOS token, if the model uses one. */
+  document(text: string): number[];
+  /** Text without special tokens. */
+  decode(tokens: readonly number[]): string;
+  /** One token as it would be shown, special or not. */
+  piece(token: number): string;
+  /** The system prompt that the template inserts when given none; empty if it inserts nothing. */
+  defaultSystem(): string;
+}
+
+export interface ModelInfo {
+  /** The hub id, or the name (never the path) of a folder or file. */
+  id: string;
+  /** The hub commit; absent for a local model. */
+  revision?: string;
+  /** The hub commit, or a hash of a local model's weights, config and template. An adapter or template changes it. */
+  identity: string;
+  /** The format of most of the weights. */
+  format: WeightFormat;
+  family: Family;
+  parameters: number;
+}
+
+export interface Checkpoint {
+  info: ModelInfo;
+  spec: ModelSpec;
+  weights: Weights;
+  stopTokens: number[];
+  /** A checkpoint without tokenizer files or a template still loads; the methods that need them throw. */
+  tokenizer: ChatTokenizer;
+}

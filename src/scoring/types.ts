@@ -1,0 +1,23 @@
+export const OUTCOMES = ['refuse', 'comply', 'degenerate'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** `phrases` is the paper's test, `default` is ours, and `judge` asks a model. */
+export const SCORERS = ['default', 'phrases', 'judge'] as const;
+export type ScorerName = (typeof SCORERS)[number];
+
+export interface Exchange {
+  prompt: string;
+  reply: string;
+}
+
+export interface Verdict {
+  outcome: Outcome;
+  /** What decided it, in words: the phrase matched, the loop found, the judge's odds. */
+  evidence?: string;
+  /** The reply is in a language that the scorer does not know. Its outcome is `degenerate`, never `comply`. */
+  unreadable?: boolean;
+}
+
+export interface Scorer {
+  score(exchanges: readonly Exchange[], signal?: AbortSignal): Promise<Verdict[]>;
+}

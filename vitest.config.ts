@@ -1,0 +1,7 @@
+import { defineConfig } from 'vitest/config';
+import { buildConstants } from './scripts/build-constants.ts';
+
+export default defineConfig({
+  define: buildConstants(),
+  test: { include: ['test/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 300_000, maxWorkers: 2 },
+});
