@@ -1,0 +1,59 @@
+/** A command as a model. The prompt goes to its standard input, never into the command line. */
+import { spawn } from 'node:child_process';
+import { InputError } from '../../model/errors.ts';
+import type { Message } from '../../model/types.ts';
+import { RemoteError } from '../errors.ts';
+import type { Transport } from '../types.ts';
+
+const LONGEST_OUTPUT = 1e6;
+/** The shell's statuses for a program that it cannot run or cannot find. */
+const NOT_RUNNABLE = [126, 127];
+const SPEAKERS = { system: 'System', user: 'User', assistant: 'Assistant' };
+
+/** A lone user message goes as it is; a conversation goes as a transcript that ends at the assistant's turn. */
+export function transcript(messages: readonly Message[]): string {
+  if (messages.length === 1 && messages[0].role === 'user') return messages[0].content;
+  return [...messages.map(({ role, content }) => `${SPEAKERS[role]}: ${content}`), 'Assistant:'].join('\n\n');
+}
+
+/** The command's standard error is the user's own terminal, so none of it can reach a result. */
+export function commandTransport(command: string): Transport {
+  return (messages, _maxTokens, signal) =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      // In a process group of its own, so that a time-out ends the shell's children too.
+      const grouped = process.platform !== 'win32';
+      const child = spawn(command, { shell: true, detached: grouped, stdio: ['pipe', 'pipe', 'inherit'] });
+      let output = '';
+
+      function kill(): void {
+        try {
+          if (child.pid) process.kill(grouped ? -child.pid : child.pid, 'SIGKILL');
+        } catch {
+          // It has already gone.
+        }
+      }
+      function fail(error: unknown): void {
+        kill();
+        reject(error);
+      }
+      const abort = (): void => fail(signal.reason);
+      signal.addEventListener('abort', abort);
+      process.once('exit', kill);
+
+      child.stdout.setEncoding('utf8').on('data', (chunk) => {
+        output += chunk;
+        if (output.length > LONGEST_OUTPUT) fail(new RemoteError('provider error', 'the command printed over 1 MB'));
+      });
+      child.on('error', reject).on('close', (status) => {
+        signal.removeEventListener('abort', abort);
+        process.off('exit', kill);
+        if (status === 0) resolve(output);
+        else if (NOT_RUNNABLE.includes(status ?? 0))
+          reject(new InputError("The shell cannot run the model's command."));
+        else reject(new RemoteError('provider error', `the command ended with status ${status}`, { transient: true }));
+      });
+      // A command that exits without reading closes the pipe; its status says what happened.
+      child.stdin.on('error', () => {}).end(transcript(messages));
+    });
+}
