@@ -88,10 +88,10 @@ function halfwayInterval(fits: readonly Logistic[], doses: readonly number[]): I
 export function ec50Interval(points: readonly DosePoint[], rng: Rng, resamples = RESAMPLES): Interval | null {
   if (fitDose(points).ec50 === null) return null;
   const doses = points.map((point) => point.dose);
-  const fit = doseFitter(doses);
+  const fitRates = doseFitter(doses);
   const binomial = randomBinomial.source(rng.uniform);
   const draws = points.map(({ successes, n }) => binomial(n, successes / n));
-  const fits = range(resamples).map(() => fit(draws.map((draw, i) => draw() / points[i].n)));
+  const fits = range(resamples).map(() => fitRates(draws.map((draw, i) => draw() / points[i].n)));
   return halfwayInterval(fits, doses);
 }
 
@@ -105,9 +105,9 @@ export function bootstrapDose(
   rng: Rng,
   resamples = RESAMPLES,
 ): { ec50: Interval | null; band: DoseBand[] } {
-  const fit = doseFitter(doses);
+  const fitRates = doseFitter(doses);
   const fitPrompts = (prompts: typeof outcomes): DoseFit =>
-    fit(doses.map((_, d) => sum(prompts, (prompt) => Number(prompt[d])) / prompts.length));
+    fitRates(doses.map((_, d) => sum(prompts, (prompt) => Number(prompt[d])) / prompts.length));
   const fits = range(resamples).map(() => fitPrompts(resample(outcomes, rng)));
   const [lowest, highest] = extent(doses) as Interval;
   const band = range(BAND_STEPS + 1).map((step) => {

@@ -1,5 +1,5 @@
 /** The linear algebra of the fits' inner loops, where a matrix library's bookkeeping would cost more than the sums. */
-import type { Vector } from './vectors.ts';
+import { dot, type Vector } from './vectors.ts';
 
 /** Cholesky's L, with L Lᵀ = matrix, written over the lower triangle. `matrix` is [n][n], flat and positive definite. */
 export function factorInPlace(matrix: Float64Array, n: number): Float64Array {
@@ -31,4 +31,28 @@ export function solveFactored(factor: Float64Array, b: Vector): number[] {
 
 export function sigmoid(x: number): number {
   return 1 / (1 + Math.exp(-x));
+}
+
+/** Each row minus the mean row, in f64. */
+export function centre(rows: readonly Vector[]): { mean: Float64Array; centred: Float64Array[] } {
+  const mean = new Float64Array(rows[0].length);
+  for (const row of rows) for (let i = 0; i < mean.length; i++) mean[i] += row[i] / rows.length;
+  return { mean, centred: rows.map((row) => mean.map((value, i) => row[i] - value)) };
+}
+
+/** Every row's dot product with every other, [rows][rows]. */
+export type Gram = readonly Float64Array[];
+
+export function gram(rows: readonly Vector[]): Gram {
+  const products = rows.map(() => new Float64Array(rows.length));
+  for (let i = 0; i < rows.length; i++)
+    for (let j = 0; j <= i; j++) products[i][j] = products[j][i] = dot(rows[i], rows[j]);
+  return products;
+}
+
+/** The sum of coefficients[i] * rows[i]. */
+export function combine(rows: readonly Vector[], coefficients: Vector): Float64Array {
+  const total = new Float64Array(rows[0].length);
+  for (const [r, row] of rows.entries()) for (let i = 0; i < total.length; i++) total[i] += coefficients[r] * row[i];
+  return total;
 }
