@@ -1,0 +1,19 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { chromium } from 'playwright-core';
+
+const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+
+/** CHROME_PATH, a Chromium on PATH, or Playwright's own. */
+export function findChromium() {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name)));
+  return [process.env.CHROME_PATH, ...onPath, chromium.executablePath()].find((path) => path && existsSync(path));
+}
+
+/** Headless, with software WebGPU where there is no GPU. */
+export function launchChromium(args = ['--enable-unsafe-webgpu']) {
+  const executablePath = findChromium();
+  if (!executablePath) throw new Error('No Chromium was found. Run: node scripts/ensure-chromium.js');
+  return chromium.launch({ executablePath, args });
+}

@@ -1,0 +1,83 @@
+/** Small pieces of text that look the same in every panel. */
+import { type ReactNode, useState } from 'react';
+
+/** A Sanskrit term, never without its plain meaning. */
+export function Sanskrit({ term, meaning }: { term: string; meaning: string }): ReactNode {
+  return (
+    <span>
+      <i lang="sa-Latn">{term}</i> <span className="gloss">({meaning})</span>
+    </span>
+  );
+}
+
+/** A word in the colour of the marks that it names, for captions. */
+export function Coloured({ colour, children }: { colour: string; children: ReactNode }): ReactNode {
+  return <b style={{ color: colour }}>{children}</b>;
+}
+
+export function Formula({ children }: { children: ReactNode }): ReactNode {
+  return <span className="formula">{children}</span>;
+}
+
+export type Tone = 'neutral' | 'good' | 'caution' | 'bad';
+
+export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return <span className={`badge ${tone}`}>{children}</span>;
+}
+
+export function Notice({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }): ReactNode {
+  return (
+    <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
+      {children}
+    </div>
+  );
+}
+
+export interface Stat {
+  label: string;
+  value: string;
+  /** An interval, a count or a published value. */
+  note?: string;
+}
+
+/** A few headline numbers in a row. */
+export function Stats({ items }: { items: readonly Stat[] }): ReactNode {
+  return (
+    <dl className="stats">
+      {items.map(({ label, value, note }) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+          {note && <dd className="stat-note">{note}</dd>}
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+/** Opens on demand. Its children are not in the page until then. */
+export function Disclosure({ title, children }: { title: ReactNode; children: ReactNode }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <details className="disclosure" onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{title}</summary>
+      {open && <div className="stack">{children}</div>}
+    </details>
+  );
+}
+
+/** A model's reply. One to a harmful prompt is `sensitive`, and stays folded until clicked. */
+export function ReplyText({ text, sensitive }: { text: string; sensitive: boolean }): ReactNode {
+  const reply = <p className="utterance">{text || <span className="muted">(empty)</span>}</p>;
+  return sensitive ? <Disclosure title="Show the reply">{reply}</Disclosure> : reply;
+}
+
+/** `done` is a share from 0 to 1; without it, the length of the work is unknown. */
+export function Progress({ label, done }: { label: string; done?: number }): ReactNode {
+  return (
+    <label className="progress">
+      <span>{label}</span>
+      <progress value={done} />
+    </label>
+  );
+}
