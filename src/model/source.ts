@@ -1,0 +1,64 @@
+/** Where a model's files come from: a folder, a cache or the user's file picker. Nothing is read until asked for. */
+import { z } from 'zod';
+import { InputError } from './errors.ts';
+
+export interface ModelFile {
+  name: string;
+  size: number;
+  /** Bytes `from` up to `to`, in a buffer of their own. */
+  read(from: number, to: number): Promise<Uint8Array<ArrayBuffer>>;
+}
+
+export interface ModelSource {
+  /** The hub id, or the name (never the path) of a folder or file. */
+  id: string;
+  /** The hub commit; absent for local files. */
+  revision?: string;
+  files: readonly ModelFile[];
+}
+
+export function blobFile(name: string, blob: Blob): ModelFile {
+  return { name, size: blob.size, read: async (from, to) => new Uint8Array(await blob.slice(from, to).arrayBuffer()) };
+}
+
+export function findFile(source: ModelSource, name: string): ModelFile | undefined {
+  return source.files.find((file) => file.name === name);
+}
+
+export function requireFile(source: ModelSource, name: string): ModelFile {
+  const file = findFile(source, name);
+  if (!file) throw new InputError(`${source.id} has no ${name}.`);
+  return file;
+}
+
+export async function readText(file: ModelFile): Promise<string> {
+  return new TextDecoder().decode(await file.read(0, file.size));
+}
+
+/** `what` names the value's file in the message. */
+export function parseAs<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  throw new InputError(`${what} is not as expected${path.length ? ` at ${path.join('.')}` : ''}: ${message}.`);
+}
+
+export function parseJson(text: string, what: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw new InputError(`${what} is not valid JSON: it may be truncated.`);
+  }
+}
+
+export async function readJson<T>(file: ModelFile, schema: z.ZodType<T>): Promise<T> {
+  return parseAs(schema, parseJson(await readText(file), file.name), file.name);
+}
+
+/** A file that is absent counts as `{}`. */
+export async function readOptionalJson<T>(source: ModelSource, name: string, schema: z.ZodType<T>): Promise<T> {
+  const file = findFile(source, name);
+  return file ? readJson(file, schema) : schema.parse({});
+}
+
+export const jsonObject = z.record(z.string(), z.unknown());

@@ -1,0 +1,74 @@
+import { InputError } from '../errors.ts';
+import type { TokenizerParts } from '../parts.ts';
+import type { ChatTokenizer, Message } from '../types.ts';
+import { ChatTemplate } from './template.ts';
+import { Vocabulary } from './vocabulary.ts';
+
+export class ModelTokenizer implements ChatTokenizer {
+  private knownVocabulary?: Vocabulary;
+  private knownTemplate?: ChatTemplate;
+  private suppliesBos: boolean;
+  private eos?: string;
+
+  /** `model` is for messages. */
+  constructor(
+    private model: string,
+    { definition, template, specialTokens, suppliesBos }: TokenizerParts,
+  ) {
+    if (definition) this.knownVocabulary = new Vocabulary(definition, template);
+    if (template?.trim()) this.knownTemplate = new ChatTemplate(template, specialTokens);
+    this.suppliesBos = suppliesBos;
+    this.eos = specialTokens.eos_token;
+  }
+
+  chat(messages: readonly Message[]): number[] {
+    const { vocabulary, template } = this;
+    const shielded = messages.map(({ role, content }) => ({ role, content: vocabulary.shield(content) }));
+    const tokens = vocabulary.encode(template.render(shielded));
+    return this.suppliesBos ? this.withBos(tokens) : tokens;
+  }
+
+  encode(text: string): number[] {
+    return this.vocabulary.encode(this.vocabulary.shield(text));
+  }
+
+  document(text: string): number[] {
+    return this.withBos(this.encode(text));
+  }
+
+  decode(tokens: readonly number[]): string {
+    const { vocabulary } = this;
+    return vocabulary.decode(tokens.filter((token) => !vocabulary.isSpecial(token)));
+  }
+
+  piece(token: number): string {
+    return this.vocabulary.decode([token]);
+  }
+
+  defaultSystem(): string {
+    return this.template.defaultSystem();
+  }
+
+  /** The control token with which the template closes a reply or, failing that, the tokenizer's EOS. */
+  endOfTurn(): number | undefined {
+    const vocabulary = this.knownVocabulary;
+    if (!vocabulary) return undefined;
+    const [closing] = vocabulary.encode(this.knownTemplate?.afterReply().trim() ?? '');
+    return vocabulary.isControl(closing) ? closing : vocabulary.idOf(this.eos ?? '');
+  }
+
+  private withBos(tokens: number[]): number[] {
+    const { bos } = this.vocabulary;
+    return bos === undefined || tokens[0] === bos ? tokens : [bos, ...tokens];
+  }
+
+  private get vocabulary(): Vocabulary {
+    if (this.knownVocabulary) return this.knownVocabulary;
+    throw new InputError(`${this.model} has no tokenizer (tokenizer.json), so it takes token ids but not text.`);
+  }
+
+  private get template(): ChatTemplate {
+    if (this.knownTemplate) return this.knownTemplate;
+    throw new InputError(`${this.model} has no chat template: supply one, or choose an instruction-tuned model.`);
+  }
+}

@@ -1,0 +1,77 @@
+/** A Jinja chat template, with the date pinned and thinking off. */
+import { Template } from '@huggingface/jinja';
+import { utcFormat } from 'd3';
+import { InputError, messageOf } from '../errors.ts';
+import type { Message } from '../types.ts';
+
+/** The date that Llama 3's own template falls back on. */
+const PINNED_DATE = new Date('2024-07-26T00:00:00Z');
+/** Stands for a message's text, to find where the template puts it. */
+const MARKER = 'YantraMarker';
+const GREETING: Message = { role: 'user', content: 'Hello' };
+
+function explained<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw new InputError(`The chat template failed: ${messageOf(error).replace(/\s+/g, ' ')}`);
+  }
+}
+
+/** Opens the first user message with the system prompt, as Gemma 3's own template does. */
+function foldSystem([system, ...turns]: readonly Message[]): Message[] {
+  if (turns[0]?.role !== 'user') return [{ role: 'user', content: system.content }, ...turns];
+  return [{ role: 'user', content: `${system.content}\n\n${turns[0].content}` }, ...turns.slice(1)];
+}
+
+export class ChatTemplate {
+  private template: Template;
+  private hasSystemRole: boolean;
+
+  constructor(
+    source: string,
+    private specialTokens: Record<string, string>,
+  ) {
+    // The library does not let a caller replace its clock, so the template calls ours by another name.
+    this.template = explained(() => new Template(source.replaceAll('strftime_now', 'strftime_pinned')));
+    this.hasSystemRole = this.around([{ role: 'system', content: MARKER }, GREETING]) !== undefined;
+  }
+
+  /** The conversation, up to where the assistant's reply begins. */
+  render(messages: readonly Message[]): string {
+    const folds = messages[0]?.role === 'system' && !this.hasSystemRole;
+    return explained(() => this.fill(folds ? foldSystem(messages) : messages));
+  }
+
+  defaultSystem(): string {
+    const frame = this.around([{ role: 'system', content: MARKER }, GREETING]);
+    const plain = this.render([GREETING]);
+    if (!frame || !plain.startsWith(frame.before) || !plain.endsWith(frame.after)) return '';
+    return plain.slice(frame.before.length, plain.length - frame.after.length);
+  }
+
+  /** The text that follows an assistant's reply. */
+  afterReply(): string {
+    return this.around([GREETING, { role: 'assistant', content: MARKER }], false)?.after ?? '';
+  }
+
+  private fill(messages: readonly Message[], prompts = true): string {
+    return this.template.render({
+      ...this.specialTokens,
+      messages,
+      add_generation_prompt: prompts,
+      enable_thinking: false,
+      strftime_pinned: (format: string) => utcFormat(format)(PINNED_DATE),
+    });
+  }
+
+  /** The text on either side of the marker; undefined if the template rejects or drops its message. */
+  private around(messages: readonly Message[], prompts = true): { before: string; after: string } | undefined {
+    try {
+      const [before, after] = this.fill(messages, prompts).split(MARKER);
+      return after === undefined ? undefined : { before, after };
+    } catch {
+      return undefined;
+    }
+  }
+}
