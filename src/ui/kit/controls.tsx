@@ -151,7 +151,12 @@ export function Toggle({ label, hint, value, disabled, onChange }: Labelled<bool
   return (
     <div className="field">
       <label className="toggle">
-        <input type="checkbox" checked={value} disabled={disabled} onChange={(event) => onChange(event.target.checked)} />
+        <input
+          type="checkbox"
+          checked={value}
+          disabled={disabled}
+          onChange={(event) => onChange(event.target.checked)}
+        />
         {label}
       </label>
       {hint && <span className="field-hint">{hint}</span>}
@@ -197,7 +202,13 @@ export function TextField({ label, hint, value, onChange, rows, narrow, check, .
         rows ? (
           <textarea id={id} rows={rows} {...shared} />
         ) : (
-          <input id={id} size={narrow ? 8 : undefined} autoComplete="off" onKeyDown={(event) => event.key === 'Enter' && commit()} {...shared} />
+          <input
+            id={id}
+            size={narrow ? 8 : undefined}
+            autoComplete="off"
+            onKeyDown={(event) => event.key === 'Enter' && commit()}
+            {...shared}
+          />
         )
       }
     </Field>

@@ -30,10 +30,13 @@ function compose(stage: HTMLElement, label: string): Selection<SVGSVGElement, un
   for (const part of stage.querySelectorAll('.legend span, .legend svg, .figure-plot > svg')) {
     const box = part.getBoundingClientRect();
     const { color, fontSize } = getComputedStyle(part);
-    const placed = picture.append<Element>(() => (part.localName === 'svg' ? part.cloneNode(true) : create('svg:text').node()) as Element);
+    const placed = picture.append<Element>(
+      () => (part.localName === 'svg' ? part.cloneNode(true) : create('svg:text').node()) as Element,
+    );
     placed.attr('x', box.x - frame.x + MARGIN).attr('y', box.y - frame.y + MARGIN);
     placed.attr('font-family', FONT).attr('font-size', fontSize).attr('aria-hidden', null);
-    if (part.localName === 'svg') placed.attr('width', box.width).attr('height', box.height).attr('overflow', 'visible');
+    if (part.localName === 'svg')
+      placed.attr('width', box.width).attr('height', box.height).attr('overflow', 'visible');
     else placed.attr('dy', '1.1em').attr('fill', color).text(part.textContent);
   }
   return picture;
@@ -48,7 +51,12 @@ async function rasterise(svg: string): Promise<Blob> {
   return canvas.convertToBlob();
 }
 
-export async function saveFigure(graphic: HTMLElement, name: string, label: string, format: 'svg' | 'png'): Promise<void> {
+export async function saveFigure(
+  graphic: HTMLElement,
+  name: string,
+  label: string,
+  format: 'svg' | 'png',
+): Promise<void> {
   const stage = graphic.cloneNode(true) as HTMLElement;
   stage.className = 'figure-stage';
   stage.style.width = `${graphic.clientWidth}px`;

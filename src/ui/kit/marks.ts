@@ -18,7 +18,11 @@ export function publishedKey(model: string): LegendItem {
 }
 
 /** A labelled dashed line across the plot, at one `x` or one `y`: a threshold, chance, or a published value. */
-export function referenceLine(at: { x: number } | { y: number }, label: string, colour: string = COLOURS.published): Plot.Markish {
+export function referenceLine(
+  at: { x: number } | { y: number },
+  label: string,
+  colour: string = COLOURS.published,
+): Plot.Markish {
   const line = { stroke: colour, strokeDasharray: '3 3' };
   const text = { text: () => label, fill: colour, stroke: COLOURS.paper, strokeWidth: 4 };
   return 'x' in at
