@@ -35,8 +35,8 @@ export function sigmoid(x: number): number {
 
 /** Each row minus the mean row, in f64. */
 export function centre(rows: readonly Vector[]): { mean: Float64Array; centred: Float64Array[] } {
-  const mean = new Float64Array(rows[0].length);
-  for (const row of rows) for (let i = 0; i < mean.length; i++) mean[i] += row[i] / rows.length;
+  const ones = rows.map(() => 1);
+  const mean = combine(rows, ones).map((total) => total / rows.length);
   return { mean, centred: rows.map((row) => mean.map((value, i) => row[i] - value)) };
 }
 

@@ -5,8 +5,9 @@
  * other two finds the basins, and Levenberg-Marquardt descends each. General-purpose solvers stop early when a bound is
  * active, which here is the usual case.
  */
-import { least, quantileSorted, range, sort } from 'd3';
+import { quantileSorted, range, sort } from 'd3';
 import { factorInPlace, sigmoid, solveFactored } from './linear.ts';
+import { dot } from './vectors.ts';
 
 export interface Logistic {
   midpoint: number;
@@ -16,43 +17,48 @@ export interface Logistic {
 }
 
 interface Candidate extends Logistic {
-  /** The sum of squared residuals. */
+  /** The sum of squared residuals, less the constant y·y. */
   error: number;
 }
 
 const BOUNDS = { midpoint: [0, 1], slope: [0, 200], floor: [-0.2, 0.6], ceiling: [0.3, 1.2] } as const;
 const PARAMETERS = ['midpoint', 'slope', 'floor', 'ceiling'] as const;
 const GRID_SLOPES = [1, 2.5, 5, 9, 15, 25, 42, 70, 120, 200];
-const BASINS = 4;
+const BASINS = 3;
+/** A step's many equal hollows can crowd out a gentle curve's, and the steepest curve's can lie between grid points. */
+const ALWAYS_TRIED = [9, 200];
 
-function clamp(value: number, name: keyof Logistic): number {
-  return Math.min(BOUNDS[name][1], Math.max(BOUNDS[name][0], value));
+function clamp(value: number, bounds: readonly [number, number]): number {
+  return Math.min(bounds[1], Math.max(bounds[0], value));
+}
+
+/** A curve before its plateaus are chosen: at each dose, the weight c of the ceiling and f = 1 - c of the floor. */
+interface Shape {
+  midpoint: number;
+  slope: number;
+  c: number[];
+  f: number[];
+  /** Dot products of those two. */
+  cc: number;
+  fc: number;
+  ff: number;
+}
+
+function shapeOf(x: readonly number[], midpoint: number, slope: number): Shape {
+  const c = x.map((dose) => sigmoid(slope * (dose - midpoint)));
+  const f = c.map((weight) => 1 - weight);
+  return { midpoint, slope, c, f, cc: dot(c, c), fc: dot(f, c), ff: dot(f, f) };
 }
 
 /** The best floor and ceiling within their bounds: the free optimum if it is inside, else the best point on an edge. */
-function withPlateaus(x: readonly number[], y: readonly number[], midpoint: number, slope: number): Candidate {
-  // Sums of products of y, the ceiling's weight c, and the floor's weight f = 1 - c.
-  let ff = 0;
-  let fc = 0;
-  let cc = 0;
-  let fy = 0;
-  let cy = 0;
-  let yy = 0;
-  for (let i = 0; i < x.length; i++) {
-    const c = sigmoid(slope * (x[i] - midpoint));
-    const f = 1 - c;
-    ff += f * f;
-    fc += f * c;
-    cc += c * c;
-    fy += f * y[i];
-    cy += c * y[i];
-    yy += y[i] * y[i];
-  }
+function withPlateaus({ midpoint, slope, c, f, cc, fc, ff }: Shape, y: readonly number[]): Candidate {
+  const cy = dot(c, y);
+  const fy = dot(f, y);
   const best = { midpoint, slope, floor: 0, ceiling: 1, error: Number.POSITIVE_INFINITY };
   const consider = (freeFloor: number, freeCeiling: number): void => {
-    const floor = clamp(freeFloor, 'floor');
-    const ceiling = clamp(freeCeiling, 'ceiling');
-    const error = yy + floor * (floor * ff - 2 * fy) + ceiling * (ceiling * cc - 2 * cy) + 2 * floor * ceiling * fc;
+    const floor = clamp(freeFloor, BOUNDS.floor);
+    const ceiling = clamp(freeCeiling, BOUNDS.ceiling);
+    const error = floor * (floor * ff - 2 * fy) + ceiling * (ceiling * cc - 2 * cy) + 2 * floor * ceiling * fc;
     if (!(error < best.error)) return;
     best.floor = floor;
     best.ceiling = ceiling;
@@ -60,8 +66,10 @@ function withPlateaus(x: readonly number[], y: readonly number[], midpoint: numb
   };
   const determinant = ff * cc - fc * fc;
   consider((fy * cc - cy * fc) / determinant, (cy * ff - fy * fc) / determinant);
-  for (const floor of BOUNDS.floor) consider(floor, (cy - floor * fc) / cc);
-  for (const ceiling of BOUNDS.ceiling) consider((fy - ceiling * fc) / ff, ceiling);
+  for (let side = 0; side < 2; side++) {
+    consider(BOUNDS.floor[side], (cy - BOUNDS.floor[side] * fc) / cc);
+    consider((fy - BOUNDS.ceiling[side] * fc) / ff, BOUNDS.ceiling[side]);
+  }
   return best;
 }
 
@@ -96,11 +104,13 @@ function descend(x: readonly number[], y: readonly number[], start: Candidate): 
     const [curvature, downhill] = normalEquations(x, y, at);
     for (let p = 0; p < 4; p++) curvature[p * 5] *= 1 + damping;
     const step = solveFactored(factorInPlace(curvature, 4), downhill);
-    const next = withPlateaus(x, y, clamp(at.midpoint + step[0], 'midpoint'), clamp(at.slope + step[1], 'slope'));
+    const midpoint = clamp(at.midpoint + step[0], BOUNDS.midpoint);
+    const next = withPlateaus(shapeOf(x, midpoint, clamp(at.slope + step[1], BOUNDS.slope)), y);
     const gain = at.error - next.error;
     if (gain > 0) at = next;
     if (Math.abs(gain) < 1e-14) break;
-    damping = gain > 0 ? Math.max(damping / 4, 1e-10) : damping * 8;
+    // A step that gains far less than it promised has overshot, and the next would zigzag back.
+    damping = gain > dot(step, downhill) / 4 ? Math.max(damping / 4, 1e-10) : damping * 8;
   }
   return at;
 }
@@ -113,20 +123,32 @@ function gridMidpoints(x: readonly number[]): number[] {
   return sort(new Set([...nearDoses, ...range(11).map((i) => i / 10)]));
 }
 
+/** The cells of a [slope][midpoint] grid that have no lower neighbour. */
+function hollows(grid: Candidate[][]): Candidate[] {
+  const errorAt = (s: number, m: number): number => grid.at(s)?.at(m)?.error ?? Number.POSITIVE_INFINITY;
+  return grid.flatMap((row, s) =>
+    row.filter(
+      ({ error }, m) =>
+        error <= errorAt(s, Math.max(m - 1, 0)) &&
+        error <= errorAt(s, m + 1) &&
+        error <= errorAt(Math.max(s - 1, 0), m) &&
+        error <= errorAt(s + 1, m),
+    ),
+  );
+}
+
+function closest(candidates: Candidate[]): Candidate {
+  return candidates.reduce((lowest, candidate) => (candidate.error < lowest.error ? candidate : lowest));
+}
+
 /** Prepares to fit many curves at these doses, which run from 0 to 1. */
 export function logisticFitter(x: readonly number[]): (y: readonly number[]) => Logistic {
   const midpoints = gridMidpoints(x);
+  const shapes = GRID_SLOPES.map((slope) => midpoints.map((midpoint) => shapeOf(x, midpoint, slope)));
   return (y) => {
-    const grid = GRID_SLOPES.map((slope) => midpoints.map((midpoint) => withPlateaus(x, y, midpoint, slope)));
-    const ridge = grid.map((row) => least(row, (cell) => cell.error) as Candidate);
-    const hollows = grid.flatMap((row, s) =>
-      row.filter((cell, m) =>
-        [row[m - 1], row[m + 1], grid[s - 1]?.[m], grid[s + 1]?.[m]].every((near) => !(near?.error < cell.error)),
-      ),
-    );
-    // A narrow basin at the steepest slope can lie between the grid's midpoints, so that slope always gets a start.
-    const starts = new Set([...sort(hollows, (cell) => cell.error).slice(0, BASINS), ...ridge.slice(-1)]);
-    const ends = [...starts].map((start) => descend(x, y, start));
-    return least(ends, (end) => end.error) as Candidate;
+    const grid = shapes.map((row) => row.map((shape) => withPlateaus(shape, y)));
+    const deepest = sort(hollows(grid), (cell) => cell.error).slice(0, BASINS);
+    const starts = new Set([...deepest, ...ALWAYS_TRIED.map((slope) => closest(grid[GRID_SLOPES.indexOf(slope)]))]);
+    return closest([...starts].map((start) => descend(x, y, start)));
   };
 }
