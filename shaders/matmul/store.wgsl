@@ -1,0 +1,10 @@
+// The tiled product, written out.
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let sums = multiplyTile(group, lane);
+  for (var row = 0u; row < ROWS; row++) {
+    for (var quad = 0u; quad < QUADS; quad++) {
+      storeQuad(group.z, rowOf(group, lane, row), columnOf(group, lane, quad), sums[row][quad]);
+    }
+  }
+}

@@ -1,0 +1,97 @@
+/** A list of dispatches, bound once and submitted any number of times. */
+import type { Device } from './device.ts';
+import type { Kernel } from './kernel.ts';
+
+export interface Dispatch {
+  kernel: Kernel;
+  /** Up to 64 words for the uniform at binding 0. Pass an `f32` through `floatBits`. */
+  params: readonly number[];
+  /** Bindings 1 onward. */
+  buffers: readonly GPUBuffer[];
+  /** Workgroups: at most 65,535 a dimension. */
+  grid: readonly [x: number, y?: number, z?: number];
+  /** Arithmetic, where there is much of it: long lists are cut into several submits by this. */
+  flop?: number;
+  /** Its line in a profile; the kernel's name by default. */
+  label?: string;
+}
+
+interface Bound extends Dispatch {
+  pipeline: GPUComputePipeline;
+  bindings: GPUBindGroup;
+}
+
+/** WebGPU's default alignment for a uniform. */
+const PARAM_BYTES = 256;
+/** Windows resets a GPU that spends about 2 s in one submit. */
+const SUBMIT_SECONDS = 0.1;
+
+export class Commands {
+  static async bind(device: Device, dispatches: readonly Dispatch[]): Promise<Commands> {
+    const pipelines = await Promise.all(dispatches.map(({ kernel }) => device.pipeline(kernel)));
+    const layouts = new Map([...new Set(pipelines)].map((pipeline) => [pipeline, pipeline.getBindGroupLayout(0)]));
+    const words = new Uint32Array((dispatches.length * PARAM_BYTES) / 4);
+    const params = device.buffer(words.byteLength, GPUBufferUsage.UNIFORM);
+    const bound = dispatches.map((dispatch, index) => {
+      const offset = index * PARAM_BYTES;
+      words.set(dispatch.params, offset / 4);
+      const resources = [
+        { buffer: params, offset, size: PARAM_BYTES },
+        ...dispatch.buffers.map((buffer) => ({ buffer })),
+      ];
+      const bindings = device.raw.createBindGroup({
+        layout: layouts.get(pipelines[index]) as GPUBindGroupLayout,
+        entries: resources.map((resource, binding) => ({ binding, resource })),
+      });
+      return { ...dispatch, pipeline: pipelines[index], bindings };
+    });
+    device.write(params, words);
+    return new Commands(device, bound, params);
+  }
+
+  private constructor(
+    private readonly device: Device,
+    private readonly dispatches: readonly Bound[],
+    private readonly params: GPUBuffer,
+  ) {}
+
+  /** Queues the dispatches, in order, and returns at once. Errors surface at the device's next `read` or `finish`. */
+  submit(): void {
+    let first = 0;
+    let flop = 0;
+    this.dispatches.forEach((dispatch, index) => {
+      flop += dispatch.flop ?? 0;
+      if (flop < this.device.speed * SUBMIT_SECONDS && index < this.dispatches.length - 1) return;
+      this.submitTogether(this.dispatches.slice(first, index + 1));
+      first = index + 1;
+      flop = 0;
+    });
+  }
+
+  free(): void {
+    this.device.free(this.params);
+  }
+
+  private submitTogether(dispatches: readonly Bound[]): void {
+    const { raw, profiler } = this.device;
+    const encoder = raw.createCommandEncoder();
+    // Timestamps belong to passes, so a profile needs a pass for each dispatch.
+    for (const group of profiler ? dispatches.map((dispatch) => [dispatch]) : [dispatches]) {
+      const pass = encoder.beginComputePass(profiler?.timed(group[0].label ?? group[0].kernel.name));
+      for (const { pipeline, bindings, grid } of group) {
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, bindings);
+        pass.dispatchWorkgroups(...grid);
+      }
+      pass.end();
+    }
+    raw.queue.submit([encoder.finish()]);
+  }
+}
+
+/** Queues dispatches that are needed once. */
+export async function submit(device: Device, dispatches: readonly Dispatch[]): Promise<void> {
+  const commands = await Commands.bind(device, dispatches);
+  commands.submit();
+  commands.free();
+}

@@ -1,0 +1,156 @@
+/** A WebGPU device that counts its memory and reports every error: WebGPU itself skips bad work in silence. */
+import { InputError } from '../../model/errors.ts';
+import { type Kernel, kernelCode } from './kernel.ts';
+import type { Profiler } from './profiler.ts';
+
+export class DeviceLost extends Error {
+  override name = 'DeviceLost';
+}
+
+export class OutOfMemory extends Error {
+  override name = 'OutOfMemory';
+}
+
+export interface DeviceOptions {
+  /** Asks for no feature and no limit beyond WebGPU's defaults. */
+  baseline?: boolean;
+  /** Lowers the size of the largest buffer, in bytes. */
+  maxBufferBytes?: number;
+  /** Chooses the kernels meant for a software adapter, or for hardware, whatever the adapter is. */
+  software?: boolean;
+}
+
+const WANTED_FEATURES: GPUFeatureName[] = ['timestamp-query'];
+const WANTED_LIMITS = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxComputeWorkgroupStorageSize'] as const;
+/** Innermost last. A failed allocation makes later commands invalid too, so it is looked at first. */
+const ERROR_SCOPES: GPUErrorFilter[] = ['validation', 'internal', 'out-of-memory'];
+
+export function isSoftware({ info }: GPUAdapter): boolean {
+  return info.isFallbackAdapter || info.architecture === 'swiftshader';
+}
+
+export class Device {
+  /** The most bytes that one buffer may hold and a kernel may bind. */
+  readonly maxBufferBytes: number;
+  readonly software: boolean;
+  /** Bytes held now, and the most ever held. */
+  readonly memory = { held: 0, peak: 0 };
+  /** FLOP a second. A cautious guess until its user has measured it; submits are sized from it. */
+  speed: number;
+  /** Times every dispatch while it is set. */
+  profiler?: Profiler;
+
+  private readonly buffers = new Set<GPUBuffer>();
+  private readonly pipelines = new Map<string, Promise<GPUComputePipeline>>();
+  private loss?: DeviceLost;
+
+  static async open(gpu: GPU, options: DeviceOptions = {}): Promise<Device> {
+    const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
+    if (!adapter) throw new InputError('WebGPU found no adapter on this machine: use the cpu back end.');
+    const wanted = {
+      requiredFeatures: WANTED_FEATURES.filter((feature) => adapter.features.has(feature)),
+      requiredLimits: Object.fromEntries(WANTED_LIMITS.map((limit) => [limit, adapter.limits[limit]])),
+    };
+    return new Device(gpu, adapter, await adapter.requestDevice(options.baseline ? {} : wanted), options);
+  }
+
+  private constructor(
+    /** Dawn frees its instance, under any live device, once nothing refers to this. */
+    readonly gpu: GPU,
+    readonly adapter: GPUAdapter,
+    readonly raw: GPUDevice,
+    options: DeviceOptions,
+  ) {
+    const { maxBufferSize, maxStorageBufferBindingSize } = raw.limits;
+    this.maxBufferBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize, options.maxBufferBytes ?? 2 ** 30);
+    this.software = options.software ?? isSoftware(adapter);
+    this.speed = isSoftware(adapter) ? 2e9 : 2e11;
+    void raw.lost.then(({ message }) => {
+      this.loss = new DeviceLost(`The GPU was lost: ${message}`);
+    });
+    for (const scope of ERROR_SCOPES) raw.pushErrorScope(scope);
+  }
+
+  /** A buffer of zeros, for kernels to read and write unless another usage is given. */
+  buffer(bytes: number, usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC): GPUBuffer {
+    const size = Math.max(32, Math.ceil(bytes / 16) * 16);
+    if (size > this.maxBufferBytes)
+      throw new OutOfMemory(`A buffer of ${size} bytes is over this GPU's limit of ${this.maxBufferBytes}.`);
+    const buffer = this.raw.createBuffer({ size, usage: usage | GPUBufferUsage.COPY_DST });
+    this.buffers.add(buffer);
+    this.memory.held += size;
+    this.memory.peak = Math.max(this.memory.peak, this.memory.held);
+    return buffer;
+  }
+
+  upload(data: ArrayBufferView): GPUBuffer {
+    const buffer = this.buffer(data.byteLength);
+    this.write(buffer, data);
+    return buffer;
+  }
+
+  /** Takes effect after the commands already submitted. Offset and length are multiples of 4 bytes. */
+  write(buffer: GPUBuffer, data: ArrayBufferView, offset = 0): void {
+    if (data.byteLength > 0) this.raw.queue.writeBuffer(buffer, offset, data.buffer, data.byteOffset, data.byteLength);
+  }
+
+  /** Waits for the commands submitted, and throws if any of them failed. */
+  async read(buffer: GPUBuffer, bytes = buffer.size): Promise<ArrayBuffer> {
+    const staging = this.buffer(bytes, GPUBufferUsage.MAP_READ);
+    try {
+      const encoder = this.raw.createCommandEncoder();
+      encoder.copyBufferToBuffer(buffer, 0, staging, 0, bytes);
+      this.raw.queue.submit([encoder.finish()]);
+      await this.checked(staging.mapAsync(GPUMapMode.READ));
+      return staging.getMappedRange().slice(0, bytes);
+    } finally {
+      this.free(staging);
+    }
+  }
+
+  /** Waits for the commands submitted, and throws if any of them failed. */
+  async finish(): Promise<void> {
+    await this.checked(this.raw.queue.onSubmittedWorkDone());
+  }
+
+  /** Commands already submitted may still use these. */
+  free(...buffers: GPUBuffer[]): void {
+    for (const buffer of buffers) {
+      if (this.buffers.delete(buffer)) this.memory.held -= buffer.size;
+      buffer.destroy();
+    }
+  }
+
+  /** Compiled once, and beside other kernels. */
+  pipeline(kernel: Kernel): Promise<GPUComputePipeline> {
+    let pipeline = this.pipelines.get(kernel.key);
+    if (!pipeline) {
+      const module = this.raw.createShaderModule({ label: kernel.name, code: kernelCode(kernel) });
+      pipeline = this.checked(this.raw.createComputePipelineAsync({ layout: 'auto', compute: { module } }));
+      this.pipelines.set(kernel.key, pipeline);
+      pipeline.catch(() => this.pipelines.delete(kernel.key));
+    }
+    return pipeline;
+  }
+
+  close(): void {
+    this.free(...this.buffers);
+    this.pipelines.clear();
+    this.raw.destroy();
+  }
+
+  /** Gives the result of `work`, or throws the root cause of whatever has gone wrong since the last check. */
+  private async checked<T>(work: Promise<T>): Promise<T> {
+    const scopes = ERROR_SCOPES.map(() => this.raw.popErrorScope().catch(() => null));
+    for (const scope of ERROR_SCOPES) this.raw.pushErrorScope(scope);
+    const [outcome] = await Promise.allSettled([work]);
+    const [memory, internal, validation] = await Promise.all(scopes);
+    if (this.loss) throw this.loss;
+    if (memory) throw new OutOfMemory(`The GPU is out of memory: ${memory.message}`);
+    const error = internal ?? validation;
+    if (error) throw new Error(`The GPU refused a command: ${error.message}`);
+    if (outcome.status === 'fulfilled') return outcome.value;
+    // A mapping can be aborted before the loss of its device is announced.
+    throw outcome.reason?.name === 'AbortError' ? new DeviceLost('The GPU was lost.') : outcome.reason;
+  }
+}

@@ -1,0 +1,59 @@
+/** WebGPU in Node, through Dawn. */
+import { existsSync, realpathSync } from 'node:fs';
+import { constants } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isSoftware } from './device.ts';
+
+const CHROMIUM_FOLDERS = [
+  '/usr/lib/chromium',
+  '/usr/lib/chromium-browser',
+  '/usr/lib64/chromium-browser',
+  '/opt/google/chrome',
+];
+const SWIFTSHADER = 'vk_swiftshader_icd.json';
+const LINUX_GPU_DEVICES = ['/dev/dri', '/dev/nvidiactl', '/dev/dxg'];
+const RTLD_NODELETE = 0x1000;
+
+async function createDawn(): Promise<GPU> {
+  const { create, globals } = await import('webgpu');
+  Object.assign(globalThis, globals);
+  return create([]);
+}
+
+/** Points Dawn at the Vulkan loader and the software driver that ship with Chromium. It rejects Debian's lavapipe. */
+function borrowSwiftShader(): void {
+  const browser = process.env.CHROME_PATH;
+  const beside = browser && existsSync(browser) ? [dirname(realpathSync(browser))] : [];
+  const folder = [...beside, ...CHROMIUM_FOLDERS].find((candidate) => existsSync(join(candidate, SWIFTSHADER)));
+  if (!folder) return;
+  process.env.VK_ICD_FILENAMES = join(folder, SWIFTSHADER);
+  try {
+    process.dlopen({ exports: {} }, join(folder, 'libvulkan.so.1'), constants.dlopen.RTLD_NOW | RTLD_NODELETE);
+  } catch {
+    // Node objects that the loader is no add-on, but it stays in memory, where Dawn finds it by name.
+  }
+}
+
+/** The machine's own GPU, or null. */
+export async function hardwareGpu(): Promise<GPU | null> {
+  // Dawn writes warnings to standard error when it looks for a GPU in vain.
+  if (process.platform === 'linux' && !LINUX_GPU_DEVICES.some(existsSync)) return null;
+  const gpu = await createDawn();
+  const adapter = await gpu.requestAdapter({ powerPreference: 'high-performance' });
+  return adapter && !isSoftware(adapter) ? gpu : null;
+}
+
+async function anyGpu(): Promise<GPU> {
+  const hardware = await hardwareGpu();
+  if (hardware) return hardware;
+  borrowSwiftShader();
+  return createDawn();
+}
+
+let shared: Promise<GPU> | undefined;
+
+/** The machine's own GPU or, failing that, a software one. */
+export function dawnGpu(): Promise<GPU> {
+  shared ??= anyGpu();
+  return shared;
+}
