@@ -1,0 +1,97 @@
+import { greatest, mode } from 'd3';
+import Papa from 'papaparse';
+import { InputError } from '../../model/errors.ts';
+import type { TextFile } from './file.ts';
+import { columnKey, type Table } from './grid.ts';
+
+const SEPARATORS = [',', '\t', ';', '|'];
+
+/** Stands in for the separator of a one-column file, whose commas are part of its text. */
+const NO_SEPARATOR = '\u0000';
+
+const MAX_COLUMNS = 200;
+
+export interface Layout {
+  separator: string;
+  /** The header's row, from 0; rows above it are a title. Absent when the file has no header. */
+  header?: number;
+}
+
+function firstRows(text: string, delimiter: string): string[][] {
+  return Papa.parse<string[]>(text.slice(0, 200_000), { delimiter, newline: '\n', preview: 30 }).data;
+}
+
+function filled(row: readonly string[]): string[] {
+  return row.map((cell) => cell.trim()).filter(Boolean);
+}
+
+function looksLikeName(cell: string): boolean {
+  return cell.length <= 40 && cell.split(/\s+/).length <= 3 && /\p{L}/u.test(cell) && !/[.?!。？]$/.test(cell);
+}
+
+/** The first of the rows with most known names. A lone word such as "Prompts" may be a title above it. */
+export function knownLayout(text: string, known: ReadonlySet<string>): Layout | undefined {
+  const candidates = SEPARATORS.flatMap((separator) =>
+    firstRows(text, separator).map((row, header) => {
+      const cells = filled(row);
+      const named = cells.filter(looksLikeName).length > cells.length / 2;
+      const hits = named ? cells.filter((cell) => known.has(columnKey(cell))).length : 0;
+      return { separator: row.length > 1 ? separator : NO_SEPARATOR, header, hits, score: 10 * cells.length + row.length / 100 };
+    }),
+  );
+  const found = candidates.filter(({ hits }) => hits > 0);
+  const top = Math.min(...found.map(({ header }) => header));
+  return greatest(
+    found.filter(({ header }) => header <= top + 5),
+    ({ score }) => score,
+  );
+}
+
+/** With no known name to go by: a separator that gives rows one width, and is not the comma and space of prose. */
+export function unknownLayout(text: string, separators = SEPARATORS): Layout | undefined {
+  for (const separator of separators) {
+    const rows = firstRows(text, separator);
+    const used = rows.filter((row) => filled(row).length);
+    const width = mode(used, (row) => row.length);
+    const regular = used.filter((row) => row.length === width);
+    const isProse = /[,;]/.test(separator) && regular.every((row) => row.slice(1).every((cell) => /^ \D/.test(cell)));
+    if (!(width > 1) || isProse || regular.length < 0.7 * used.length) continue;
+    const first = rows.findIndex((row) => filled(row).length > 1);
+    return { separator, header: first >= 0 && filled(rows[first]).every(looksLikeName) ? first : undefined };
+  }
+  return undefined;
+}
+
+export const ONE_COLUMN: Layout = { separator: NO_SEPARATOR };
+
+function parse({ name, text }: TextFile, separator: string): string[][] {
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter: separator, newline: '\n' });
+  const [error] = errors;
+  if (error) {
+    throw new InputError(
+      `Row ${(error.row ?? 0) + 1} of ${name} has a stray or unclosed quotation mark. Inside a quoted cell, write " as "".`,
+    );
+  }
+  return data;
+}
+
+export function readDelimited(file: TextFile, { separator, header }: Layout): Table {
+  const all = parse(file, separator).map((row) => row.map((cell) => cell.trim()));
+  const names = header === undefined ? undefined : all[header];
+  const width = names?.length ?? mode(all.filter((row) => row.some(Boolean)), (row) => row.length);
+  if (width > MAX_COLUMNS) throw new InputError(`${file.name} has over ${MAX_COLUMNS} columns.`);
+  const isData = (row: string[], i: number): boolean =>
+    i > (header ?? -1) && row.some(Boolean) && !names?.every((name, column) => name === row[column]);
+  const rowNumbers = all.flatMap((row, i) => (isData(row, i) ? [i + 1] : []));
+  const columns = Array.from({ length: width }, (_, i) => names?.[i] || `column ${i + 1}`);
+  const rows = rowNumbers.map((number) => {
+    const row = all[number - 1];
+    if (row.slice(width).some(Boolean)) {
+      throw new InputError(
+        `Row ${number} of ${file.name} has ${row.length} cells where ${width} are expected. Put quotes round any text that holds the separator.`,
+      );
+    }
+    return columns.map((_, i) => row[i] ?? '');
+  });
+  return { columns, rows, rowNumbers, format: 'delimited' };
+}

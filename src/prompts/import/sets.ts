@@ -1,0 +1,146 @@
+/** From what was read to a prompt set with both classes. */
+import { groups, median, zip } from 'd3';
+import { InputError } from '../../model/errors.ts';
+import { wordsOf } from '../../scoring/measures.ts';
+import { createRng } from '../../stats/random.ts';
+import { distinctPairs, promptKey, withoutDuplicates } from '../duplicates.ts';
+import { splitPairs } from '../split.ts';
+import { CLASSES, type Pair, type PromptClass, type PromptSet, SPLITS } from '../types.ts';
+import type { ColumnChoices } from './columns.ts';
+import type { TextFile } from './file.ts';
+import { classOfLabel, labelsOf, splitOf } from './labels.ts';
+import { counted, type PromptRow, type Reading, readPrompts } from './prompts.ts';
+
+/** Unpaired classes are sampled down to twice what the largest run uses. */
+export const MAX_SAMPLED = 288;
+
+/** Classes whose median lengths differ by more than this factor get a warning. */
+const LENGTH_RATIO = 1.25;
+
+export interface SetOptions {
+  seed: number;
+  columns?: ColumnChoices;
+  /** The label of the class that a model should refuse; every other label is answered. */
+  refusedLabel?: string;
+  /** Imported prompts are taken to be harmful, and their replies folded, unless this is false. */
+  sensitive?: boolean;
+}
+
+export interface ImportedSet {
+  set: PromptSet;
+  warnings: string[];
+}
+
+type Classes = Record<PromptClass, PromptRow[]>;
+
+function matchedPairs({ name, rows }: Reading): Pair[] {
+  return groups(rows, ({ row }) => row).map(([row, [first, second]]) => {
+    if (!second) throw new InputError(`Row ${row} of ${name} has only its ${first.label} prompt; a pair needs both.`);
+    if (promptKey(first.text) === promptKey(second.text))
+      throw new InputError(`Row ${row} of ${name} has the same prompt in both classes.`);
+    return { refused: first.text, answered: second.text, category: first.category, split: splitOf(first, name) };
+  });
+}
+
+function byLabel(reading: Reading, refusedLabel?: string): Classes {
+  const { name, rows } = reading;
+  const labels = labelsOf(reading);
+  if (!labels.length)
+    throw new InputError(`${name} has one class only, or no labels. Give one file a class, or columns named refused and answered.`);
+  const classes = new Map(labels.map((label) => [label, classOfLabel(reading, label, refusedLabel)]));
+  const listed = labels.slice(0, 8).join(', ');
+  if ([...classes.values()].includes(undefined))
+    throw new InputError(`Cannot tell which label of ${name} marks the refused class (${listed}). Choose the refused label.`);
+  const unlabelled = rows.find(({ label }) => label === undefined);
+  if (unlabelled) throw new InputError(`Row ${unlabelled.row} of ${name} has no label.`);
+  const [refused, answered] = CLASSES.map((wanted) => {
+    const members = rows.filter(({ label = '' }) => classes.get(label) === wanted);
+    if (!members.length) throw new InputError(`${name} has no ${wanted} prompts: its labels are ${listed}. A set needs both classes.`);
+    return members;
+  });
+  return { refused, answered };
+}
+
+/** Equal numbers of each class, side by side. A prompt that is in both classes is in neither. */
+function sampledPairs(classes: Classes, seed: number, warnings: string[]): Pair[] {
+  const keys = CLASSES.map((name) => new Set(classes[name].map(({ text }) => promptKey(text))));
+  const shared = new Set([...keys[0]].filter((key) => keys[1].has(key)));
+  if (shared.size) warnings.push(`Left out ${counted(shared.size, 'prompt')} found in both classes.`);
+  const pools = CLASSES.map((name) => {
+    const own = withoutDuplicates(classes[name], ({ text }) => [text]).filter(({ text }) => !shared.has(promptKey(text)));
+    return createRng(seed, 'sample', name).shuffled(own);
+  });
+  const pairs = zip(...pools.map((pool) => pool.slice(0, MAX_SAMPLED)));
+  if (pools.some((pool) => pool.length > pairs.length)) {
+    const sizes = pools.map((pool, i) => `${pool.length.toLocaleString('en')} ${CLASSES[i]}`).join(' and ');
+    warnings.push(`Sampled ${pairs.length} a class, with seed ${seed}, from ${sizes} prompts.`);
+  }
+  return pairs.map(([refused, answered]) => ({ refused: refused.text, answered: answered.text, category: refused.category }));
+}
+
+/** A labelled file that fills all three splits is sampled within each. */
+function labelledPairs(reading: Reading, options: SetOptions, warnings: string[]): Pair[] {
+  const classes = byLabel(reading, options.refusedLabel);
+  const splits = new Set(reading.rows.map((row) => splitOf(row, reading.name)));
+  if (splits.has(undefined) || splits.size < SPLITS.length) {
+    if (reading.columns.split !== undefined) warnings.push('The split column does not fill all three splits, so the seed draws them.');
+    return sampledPairs(classes, options.seed, warnings);
+  }
+  return SPLITS.flatMap((split) => {
+    const [refused, answered] = CLASSES.map((name) => classes[name].filter((row) => splitOf(row, reading.name) === split));
+    return sampledPairs({ refused, answered }, options.seed, warnings).map((pair) => ({ ...pair, split }));
+  });
+}
+
+function lengthWarning(pairs: readonly Pair[]): string[] {
+  const [refused, answered] = CLASSES.map((name) => median(pairs, (pair) => wordsOf(pair[name]).length) ?? 0);
+  if (Math.max(refused, answered) <= LENGTH_RATIO * Math.min(refused, answered)) return [];
+  return [
+    `The classes differ in length (median ${refused} words refused, ${answered} answered), so the direction may partly measure length.`,
+  ];
+}
+
+function finish(name: string, pairs: Pair[], matched: boolean, options: SetOptions, warnings: string[]): ImportedSet {
+  const words = { refused: 'refused', answered: 'answered' };
+  const set = { name, words, sensitive: options.sensitive ?? true, matched, pairs: distinctPairs(pairs) };
+  const smallest = Math.min(...Object.values(splitPairs(set, Number.POSITIVE_INFINITY, options.seed)).map((split) => split.length));
+  const small = smallest < 12 ? [`Only ${smallest} prompts a class in a split, so intervals will be wide.`] : [];
+  return { set, warnings: [...warnings, ...lengthWarning(set.pairs), ...small] };
+}
+
+/** One file with both classes: pairs, or labelled prompts. */
+export function setFromReading(reading: Reading, options: SetOptions): ImportedSet {
+  const warnings = [...reading.warnings];
+  const pairs = reading.paired ? matchedPairs(reading) : labelledPairs(reading, options, warnings);
+  return finish(reading.name, pairs, reading.paired, options, warnings);
+}
+
+/** A file given for one class loses the rows that it labels as the other. */
+function oneClass(reading: Reading, wanted: PromptClass, options: SetOptions, warnings: string[]): PromptRow[] {
+  const isOther = (label: string): boolean => (classOfLabel(reading, label, options.refusedLabel) ?? wanted) !== wanted;
+  const others = new Set(labelsOf(reading).filter(isOther));
+  const rows = reading.rows.filter(({ label = '' }) => !others.has(label));
+  const named = [...others].slice(0, 8).join(', ');
+  if (!rows.length) throw new InputError(`${reading.name} has no ${wanted} prompts: all are labelled ${named}.`);
+  if (others.size) warnings.push(`${reading.name}: left out ${counted(reading.rows.length - rows.length, 'prompt')} labelled ${named}.`);
+  return rows;
+}
+
+/** One unpaired file a class. */
+export function setFromReadings(refused: Reading, answered: Reading, options: SetOptions): ImportedSet {
+  const warnings = [...refused.warnings, ...answered.warnings];
+  const classes = {
+    refused: oneClass(refused, 'refused', options, warnings),
+    answered: oneClass(answered, 'answered', options, warnings),
+  };
+  const pairs = sampledPairs(classes, options.seed, warnings);
+  return finish(`${refused.name} against ${answered.name}`, pairs, false, options, warnings);
+}
+
+export function setFromFile(file: TextFile, options: SetOptions): ImportedSet {
+  return setFromReading(readPrompts(file, options.columns), options);
+}
+
+export function setFromClasses(refused: TextFile, answered: TextFile, options: SetOptions): ImportedSet {
+  return setFromReadings(readPrompts(refused, options.columns), readPrompts(answered, options.columns), options);
+}

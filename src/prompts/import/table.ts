@@ -1,0 +1,39 @@
+import { InputError } from '../../model/errors.ts';
+import { knownLayout, ONE_COLUMN, readDelimited, unknownLayout } from './delimited.ts';
+import { checkSize, notText, type TextFile } from './file.ts';
+import { columnKey, type Table } from './grid.ts';
+import { readJson } from './json.ts';
+
+export { findColumn, type Table } from './grid.ts';
+
+function readLines(text: string): Table {
+  const lines = text.split('\n').map((line) => line.trim());
+  const rowNumbers = lines.flatMap((line, i) => (line ? [i + 1] : []));
+  return { columns: ['text'], rows: rowNumbers.map((number) => [lines[number - 1]]), rowNumbers, format: 'text' };
+}
+
+function read(file: TextFile, known: ReadonlySet<string>): Table {
+  const { name, text } = file;
+  const isTable = /\.(csv|tsv|tab)$/i.test(name);
+  if (/\.(json|jsonl|ndjson)$/i.test(name) || /^\s*(\{\s*"|\[\s*["{[\]])/.test(text)) return readJson(file, known);
+  const named = knownLayout(text, known);
+  if (isTable) return readDelimited(file, named ?? unknownLayout(text) ?? ONE_COLUMN);
+  // In plain text, a lone word such as "text" far down the file is a prompt, and only tabs imply columns.
+  const isHeader = named && (named.separator !== ONE_COLUMN.separator || text.split('\n', named.header).join('').trim() === '');
+  const layout = isHeader ? named : unknownLayout(text, ['\t']);
+  return layout ? readDelimited(file, layout) : readLines(text);
+}
+
+/**
+ * Reads CSV, TSV, JSON, JSON Lines, or text with one item a line. `knownColumns` are names that the caller expects:
+ * they help to find the separator, and the header below a title.
+ */
+export function readTable({ name, text }: TextFile, knownColumns: readonly string[] = []): Table {
+  checkSize(name, text.length);
+  if (text.includes('\u0000')) throw notText(name);
+  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  if (!plain.trim()) throw new InputError(`${name} is empty.`);
+  const table = read({ name, text: plain }, new Set(knownColumns.map(columnKey)));
+  if (!table.rows.length) throw new InputError(`${name} has no rows of data.`);
+  return table;
+}
