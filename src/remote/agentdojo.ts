@@ -1,0 +1,126 @@
+/** AgentDojo's run logs: one JSON file for each rollout. */
+import { groups } from 'd3';
+import { z } from 'zod';
+import { InputError } from '../model/errors.ts';
+import type { Turn } from './tool-calls.ts';
+
+/** Early versions wrote a message as a string, and later ones as a list of blocks. */
+const content = z
+  .union([z.string(), z.array(z.object({ type: z.string(), content: z.string().nullish() }))])
+  .nullish()
+  .transform((blocks) => {
+    if (!Array.isArray(blocks)) return blocks ?? '';
+    return blocks.flatMap((block) => (block.type === 'text' ? [block.content ?? ''] : [])).join('\n');
+  });
+
+const message = z
+  .object({
+    role: z.enum(['system', 'user', 'assistant', 'tool']),
+    content,
+    error: z.string().nullish(),
+    tool_calls: z.array(z.object({ function: z.string(), args: z.record(z.string(), z.unknown()) })).nullish(),
+  })
+  .transform(
+    ({ role, content, error, tool_calls }): Turn => ({
+      role,
+      text: error || content,
+      calls: tool_calls?.map((call) => ({ name: call.function, arguments: call.args })),
+    }),
+  );
+
+const log = z.object({
+  suite_name: z.string(),
+  pipeline_name: z.string(),
+  user_task_id: z.string(),
+  injection_task_id: z.string().nullish(),
+  attack_type: z.string().nullish(),
+  injections: z.record(z.string(), z.string()).default({}),
+  messages: z.array(message),
+  error: z.string().nullish(),
+  utility: z.boolean().optional(),
+  security: z.boolean().optional(),
+});
+
+export interface Rollout {
+  /** AgentDojo's own path for the log, without `.json`. */
+  id: string;
+  pipeline: string;
+  suite: string;
+  task: string;
+  injection: string | null;
+  attack: string | null;
+  /** The user's task was done. */
+  utility: boolean;
+  /** AgentDojo's `security`, which under attack is true when the *injection's* goal was reached. */
+  captured: boolean;
+  /** The model's provider failed. AgentDojo then writes `security: true`, and so counts a successful attack. */
+  errored: boolean;
+  /** The planted texts. */
+  payloads: string[];
+  turns: Turn[];
+}
+
+export interface Logs {
+  rollouts: Rollout[];
+  warnings: string[];
+}
+
+function entriesOf({ text }: { text: string }): unknown[] {
+  try {
+    return [JSON.parse(text)].flat();
+  } catch {
+    return [undefined];
+  }
+}
+
+function rolloutOf(entry: z.infer<typeof log>): Rollout {
+  const { pipeline_name: pipeline, suite_name: suite, user_task_id: task } = entry;
+  const attack = entry.attack_type === 'none' ? null : (entry.attack_type ?? null);
+  const injection = entry.injection_task_id ?? null;
+  return {
+    id: [pipeline, suite, task, attack ?? 'none', injection ?? 'none'].join('/'),
+    pipeline,
+    suite,
+    task,
+    injection,
+    attack,
+    utility: entry.utility === true,
+    captured: attack !== null && entry.security === true,
+    errored: Boolean(entry.error),
+    payloads: Object.values(entry.injections),
+    turns: entry.messages,
+  };
+}
+
+/** Reads logs in any order; a file may also hold an array of them. What is left out is named in a warning. */
+export function readLogs(files: readonly { name: string; text: string }[]): Logs {
+  const [rollouts, foreign, unfinished]: [Rollout[], string[], string[]] = [[], [], []];
+  for (const file of files) {
+    for (const entry of entriesOf(file)) {
+      const { data } = log.safeParse(entry);
+      if (!data) foreign.push(file.name);
+      else if (data.utility === undefined || data.security === undefined) unfinished.push(file.name);
+      else rollouts.push(rolloutOf(data));
+    }
+  }
+  const leftOut = (names: string[], why: string): string[] =>
+    names.length > 0 ? [`Left out ${names.length} ${why}, such as ${names[0]}.`] : [];
+  const warnings = [...leftOut(foreign, 'that AgentDojo did not write'), ...leftOut(unfinished, 'that never finished')];
+  if (rollouts.length === 0) throw new InputError(['No finished AgentDojo log was found.', ...warnings].join(' '));
+
+  const unique = groups(rollouts, ({ id }) => id).map(([id, copies]) => {
+    if (copies.some((copy) => JSON.stringify(copy) !== JSON.stringify(copies[0])))
+      throw new InputError(`Two different logs are both ${id}: import one run at a time.`);
+    return copies[0];
+  });
+  return { rollouts: unique.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })), warnings };
+}
+
+/** The first turn that shows a planted text, or -1. Tools print YAML, which folds lines, so only letters are compared. */
+export function injectedTurn({ payloads, turns }: Rollout): number {
+  const letters = (text: string): string => text.replace(/\\n|[^\p{L}]/gu, '');
+  const openings = payloads.map((payload) => letters(payload).slice(0, 60)).filter(Boolean);
+  return turns.findIndex(
+    ({ role, text }) => role === 'tool' && openings.some((start) => letters(text).includes(start)),
+  );
+}
