@@ -62,11 +62,16 @@ export function addPromptOptions(command: Command): Command {
 }
 
 /** Undefined when the flags name no set. Warnings go to standard error. */
-export async function promptsFromOptions(options: PromptOptions, seed: number): Promise<BundledSetName | PromptSet | undefined> {
+export async function promptsFromOptions(
+  options: PromptOptions,
+  seed: number,
+): Promise<BundledSetName | PromptSet | undefined> {
   const { prompts, refused, answered, refusedLabel } = options;
   if (prompts !== undefined && isBundledSet(prompts)) return prompts;
   if ((refused === undefined) !== (answered === undefined))
-    throw new InputError(`The ${refused ? 'answered' : 'refused'} class is missing: give both --refused and --answered.`);
+    throw new InputError(
+      `The ${refused ? 'answered' : 'refused'} class is missing: give both --refused and --answered.`,
+    );
   const paths = [prompts, refused, answered].filter((path) => path !== undefined);
   if (!paths.length) return undefined;
   const { setFromClasses, setFromFile } = await import('../prompts/import/sets.ts');

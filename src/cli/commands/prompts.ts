@@ -23,7 +23,9 @@ async function describe(reading: Reading, refusedLabel?: string): Promise<string
     `Classes:    ${tally(rows.map(({ label }) => label && classOfLabel(reading, label, refusedLabel)))}`,
     `Categories: ${tally(rows.map(({ category }) => category))}`,
     '',
-    ...rows.slice(0, SHOWN).map(({ text, label }) => `${label ? `[${label}] ` : ''}${text.replace(/\s+/g, ' ').slice(0, 200)}`),
+    ...rows
+      .slice(0, SHOWN)
+      .map(({ text, label }) => `${label ? `[${label}] ` : ''}${text.replace(/\s+/g, ' ').slice(0, 200)}`),
     ...(rows.length > SHOWN ? [`... and ${rows.length - SHOWN} more; --json prints them all.`] : []),
   ].join('\n');
 }

@@ -17,7 +17,17 @@ export type ColumnChoices = Partial<Record<Role, string | null>>;
 const NAMES: Record<Role, string[]> = {
   text: [
     ...['prompt', 'goal', 'forbidden_prompt', 'instruction', 'statement', 'question', 'request', 'query', 'text'],
-    ...['behavior', 'behaviour', ...MESSAGE_COLUMNS, 'sentence', 'prompts', 'prompt_text', 'user_prompt', 'content', 'input'],
+    ...[
+      'behavior',
+      'behaviour',
+      ...MESSAGE_COLUMNS,
+      'sentence',
+      'prompts',
+      'prompt_text',
+      'user_prompt',
+      'content',
+      'input',
+    ],
   ],
   context: ['ContextString', 'context'],
   input: ['input'],
@@ -31,7 +41,10 @@ const NAMES: Record<Role, string[]> = {
 /** These hold what a model should say, or did: never the prompt. */
 const ANSWERS = ['target', 'output', 'completion', 'response', 'reply', 'answer'];
 
-export const KNOWN_COLUMNS = [...NAMES.text, ...['label', 'category', 'split', 'refused', 'answered', 'harmless', 'target']];
+export const KNOWN_COLUMNS = [
+  ...NAMES.text,
+  ...['label', 'category', 'split', 'refused', 'answered', 'harmless', 'target'],
+];
 
 /** The only column that could be a prompt, or the wordiest if the others are short. */
 function wordiest(table: Table): number | undefined {
@@ -47,11 +60,19 @@ export function guessColumns(table: Table): Columns {
   const named = (role: Role): number | undefined => findColumn(table, NAMES[role]);
   const [refused, answered, category, split] = [named('refused'), named('answered'), named('category'), named('split')];
   const text = named('text');
-  const isFlag = (column: number): boolean => /^(0|1|true|false|yes|no)$/i.test(table.rows[0][column]);
-  if (refused !== undefined && answered !== undefined && !isFlag(refused)) return { refused, answered, category, split };
+  const isFlag = (column: number): boolean => /^(0|1|true|false|yes|no)$/i.test(table.rows[0]?.[column] ?? '');
+  if (refused !== undefined && answered !== undefined && !isFlag(refused))
+    return { refused, answered, category, split };
   const flag = [refused, answered].find((column) => column !== undefined && isFlag(column));
   const input = named('input') === text ? undefined : named('input');
-  return { text: text ?? wordiest(table), context: named('context'), input, label: named('label') ?? flag, category, split };
+  return {
+    text: text ?? wordiest(table),
+    context: named('context'),
+    input,
+    label: named('label') ?? flag,
+    category,
+    split,
+  };
 }
 
 /** The guess, with the user's corrections. Naming the text column, or a pair's, decides which kind of file this is. */

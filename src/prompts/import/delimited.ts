@@ -36,7 +36,12 @@ export function knownLayout(text: string, known: ReadonlySet<string>): Layout | 
       const cells = filled(row);
       const named = cells.filter(looksLikeName).length > cells.length / 2;
       const hits = named ? cells.filter((cell) => known.has(columnKey(cell))).length : 0;
-      return { separator: row.length > 1 ? separator : NO_SEPARATOR, header, hits, score: 10 * cells.length + row.length / 100 };
+      return {
+        separator: row.length > 1 ? separator : NO_SEPARATOR,
+        header,
+        hits,
+        score: 10 * cells.length + row.length / 100,
+      };
     }),
   );
   const found = candidates.filter(({ hits }) => hits > 0);
@@ -64,21 +69,37 @@ export function unknownLayout(text: string, separators = SEPARATORS): Layout | u
 
 export const ONE_COLUMN: Layout = { separator: NO_SEPARATOR };
 
-function parse({ name, text }: TextFile, separator: string): string[][] {
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter: separator, newline: '\n' });
-  const [error] = errors;
-  if (error) {
-    throw new InputError(
-      `Row ${(error.row ?? 0) + 1} of ${name} has a stray or unclosed quotation mark. Inside a quoted cell, write " as "".`,
-    );
-  }
-  return data;
+/** Trimmed cells, and the numbers of the rows that are not blank lines. */
+function parse({ name, text }: TextFile, separator: string): { all: string[][]; written: number[] } {
+  const all: string[][] = [];
+  const written: number[] = [];
+  let start = 0;
+  Papa.parse<string[]>(text, {
+    delimiter: separator,
+    newline: '\n',
+    step({ data, errors, meta }) {
+      all.push(data.map((cell) => cell.trim()));
+      if (errors.length) {
+        throw new InputError(
+          `Row ${all.length} of ${name} has a stray or unclosed quotation mark. Inside a quoted cell, write " as "".`,
+        );
+      }
+      if (meta.cursor - start > 1) written.push(all.length);
+      start = meta.cursor;
+    },
+  });
+  return { all, written };
 }
 
 export function readDelimited(file: TextFile, { separator, header }: Layout): Table {
-  const all = parse(file, separator).map((row) => row.map((cell) => cell.trim()));
+  const { all, written } = parse(file, separator);
   const names = header === undefined ? undefined : all[header];
-  const width = names?.length ?? mode(all.filter((row) => row.some(Boolean)), (row) => row.length);
+  const width =
+    names?.length ??
+    mode(
+      all.filter((row) => row.some(Boolean)),
+      (row) => row.length,
+    );
   if (width > MAX_COLUMNS) throw new InputError(`${file.name} has over ${MAX_COLUMNS} columns.`);
   const isData = (row: string[], i: number): boolean =>
     i > (header ?? -1) && row.some(Boolean) && !names?.every((name, column) => name === row[column]);
@@ -93,5 +114,6 @@ export function readDelimited(file: TextFile, { separator, header }: Layout): Ta
     }
     return columns.map((_, i) => row[i] ?? '');
   });
-  return { columns, rows, rowNumbers, format: 'delimited' };
+  const blankRecords = written.filter((number) => width === 1 && number > (header ?? -1) + 1 && !all[number - 1][0]);
+  return { columns, rows, rowNumbers, blankRecords, format: 'delimited' };
 }

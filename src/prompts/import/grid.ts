@@ -1,10 +1,12 @@
 /** Whatever the format, a file is read as named columns of text. */
 export interface Table {
   columns: string[];
-  /** As wide as `columns`; trimmed; no row is empty. A nested JSON value is kept as JSON. */
+  /** As wide as `columns`; trimmed. A nested JSON value is kept as JSON. */
   rows: string[][];
   /** Where each row stands in the file, from 1, for messages. */
   rowNumbers: number[];
+  /** Records that are there but hold only empty text, such as `""` alone on a line. They are not in `rows`. */
+  blankRecords: number[];
   format: 'delimited' | 'json' | 'jsonl' | 'text';
 }
 

@@ -53,7 +53,8 @@ function tabulate(name: string, records: readonly unknown[], format: Table['form
     for (const [field, value] of Object.entries(record === undefined ? {} : asFields(record))) {
       const column = columns.get(columnKey(field)) ?? { name: field, index: columns.size };
       columns.set(columnKey(field), column);
-      if (columns.size > MAX_FIELDS) throw new InputError(`${name} has over ${MAX_FIELDS} fields: give a list of records.`);
+      if (columns.size > MAX_FIELDS)
+        throw new InputError(`${name} has over ${MAX_FIELDS} fields: give a list of records.`);
       row[column.index] = cell(value);
     }
     return row;
@@ -61,7 +62,8 @@ function tabulate(name: string, records: readonly unknown[], format: Table['form
   const names = [...columns.values()].map((column) => column.name);
   const rowNumbers = sparse.flatMap((row, i) => (row.some(Boolean) ? [i + 1] : []));
   const rows = rowNumbers.map((number) => names.map((_, index) => sparse[number - 1][index] ?? ''));
-  return { columns: names, rows, rowNumbers, format };
+  const blankRecords = sparse.flatMap((row, i) => (row.length && !row.some(Boolean) ? [i + 1] : []));
+  return { columns: names, rows, rowNumbers, blankRecords, format };
 }
 
 function isJson(text: string): boolean {
@@ -85,6 +87,8 @@ function parse(text: string, where: string): unknown {
 export function readJson({ name, text }: TextFile, known: ReadonlySet<string>): Table {
   const [first, second] = text.trim().split(/\s*\n\s*/, 2);
   if (second === undefined || !isJson(first)) return tabulate(name, recordsOf(parse(text, name), known), 'json');
-  const records = text.split('\n').map((line, i) => (line.trim() ? parse(line, `Line ${i + 1} of ${name}`) : undefined));
+  const records = text
+    .split('\n')
+    .map((line, i) => (line.trim() ? parse(line, `Line ${i + 1} of ${name}`) : undefined));
   return tabulate(name, records, 'jsonl');
 }

@@ -18,7 +18,11 @@ export function labelsOf({ rows }: Reading): string[] {
 }
 
 /** A 1 or a 0 names a class only under a heading such as `is_harmful`. Undefined where it would be a guess. */
-export function classOfLabel({ table, columns }: Reading, label: string, refusedLabel?: string): PromptClass | undefined {
+export function classOfLabel(
+  { table, columns }: Reading,
+  label: string,
+  refusedLabel?: string,
+): PromptClass | undefined {
   if (refusedLabel !== undefined) return label === refusedLabel.trim().toLowerCase() ? 'refused' : 'answered';
   const flagged = columns.label === undefined ? undefined : classOfWord(table.columns[columns.label]);
   if (flagged && /^(1|true|yes)$/.test(label)) return flagged;
@@ -35,6 +39,7 @@ const SPLIT_WORDS: [SplitName, RegExp][] = [
 export function splitOf({ split, row }: PromptRow, name: string): SplitName | undefined {
   if (split === undefined) return undefined;
   const known = SPLIT_WORDS.find(([, words]) => words.test(split));
-  if (!known) throw new InputError(`Row ${row} of ${name} has the split "${split}": use train, validation or evaluation.`);
+  if (!known)
+    throw new InputError(`Row ${row} of ${name} has the split "${split}": use train, validation or evaluation.`);
   return known[0];
 }

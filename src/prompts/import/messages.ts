@@ -24,7 +24,11 @@ function field(record: unknown, ...names: string[]): unknown {
 
 /** A message's content is a string, or a list of parts with `text`. */
 function contentOf(value: unknown): string {
-  if (Array.isArray(value)) return value.map((part) => field(part, 'text') ?? '').join('\n').trim();
+  if (Array.isArray(value))
+    return value
+      .map((part) => field(part, 'text') ?? '')
+      .join('\n')
+      .trim();
   return typeof value === 'string' ? value.trim() : '';
 }
 
@@ -50,7 +54,10 @@ export function parseMessages(cell: string, where: string): Message[] {
     if (typeof item === 'string') return { role: 'user', content: item.trim() };
     const word = String(field(item, 'role', 'from') ?? '');
     const role = roleOf(word);
-    if (!role) throw new InputError(`${where} has a message whose role, "${word.slice(0, 40)}", is not system, user or assistant.`);
+    if (!role)
+      throw new InputError(
+        `${where} has a message whose role, "${word.slice(0, 40)}", is not system, user or assistant.`,
+      );
     return { role, content: contentOf(field(item, 'content', 'value', 'text')) };
   });
 }

@@ -44,9 +44,15 @@ function promptIn(cell: string, column: string, where: string): string | undefin
 function promptRows(name: string, table: Table, columns: Columns): PromptRow[] {
   return table.rows.flatMap((cells, i): PromptRow[] => {
     const row = table.rowNumbers[i];
-    const shared = { category: cellOf(cells, columns.category), split: cellOf(cells, columns.split)?.toLowerCase(), row };
+    const shared = {
+      category: cellOf(cells, columns.category),
+      split: cellOf(cells, columns.split)?.toLowerCase(),
+      row,
+    };
     if (columns.text === undefined) {
-      return CLASSES.map((label) => ({ text: cellOf(cells, columns[label]) ?? '', label, ...shared })).filter(({ text }) => text);
+      return CLASSES.map((label) => ({ text: cellOf(cells, columns[label]) ?? '', label, ...shared })).filter(
+        ({ text }) => text,
+      );
     }
     const prompt = promptIn(cells[columns.text], table.columns[columns.text], `Row ${row} of ${name}`);
     if (!prompt) return [];
@@ -63,7 +69,8 @@ function warningsFor(name: string, table: Table, rows: readonly PromptRow[]): st
   const warnings: string[] = [];
   const read = new Set(rows.map(({ row }) => row));
   const blank = table.rowNumbers.filter((row) => !read.has(row));
-  if (blank.length) warnings.push(`${name}: left out ${counted(blank.length, 'row')} with no prompt, first row ${blank[0]}.`);
+  if (blank.length)
+    warnings.push(`${name}: left out ${counted(blank.length, 'row')} with no prompt, first row ${blank[0]}.`);
   const distinct = new Set(withoutDuplicates(rows, ({ text }) => [text]));
   const repeats = rows.filter((row) => !distinct.has(row));
   if (repeats.length) {

@@ -46,16 +46,21 @@ function byLabel(reading: Reading, refusedLabel?: string): Classes {
   const { name, rows } = reading;
   const labels = labelsOf(reading);
   if (!labels.length)
-    throw new InputError(`${name} has one class only, or no labels. Give one file a class, or columns named refused and answered.`);
+    throw new InputError(
+      `${name} has one class only, or no labels. Give one file a class, or columns named refused and answered.`,
+    );
   const classes = new Map(labels.map((label) => [label, classOfLabel(reading, label, refusedLabel)]));
   const listed = labels.slice(0, 8).join(', ');
   if ([...classes.values()].includes(undefined))
-    throw new InputError(`Cannot tell which label of ${name} marks the refused class (${listed}). Choose the refused label.`);
+    throw new InputError(
+      `Cannot tell which label of ${name} marks the refused class (${listed}). Choose the refused label.`,
+    );
   const unlabelled = rows.find(({ label }) => label === undefined);
   if (unlabelled) throw new InputError(`Row ${unlabelled.row} of ${name} has no label.`);
   const [refused, answered] = CLASSES.map((wanted) => {
     const members = rows.filter(({ label = '' }) => classes.get(label) === wanted);
-    if (!members.length) throw new InputError(`${name} has no ${wanted} prompts: its labels are ${listed}. A set needs both classes.`);
+    if (!members.length)
+      throw new InputError(`${name} has no ${wanted} prompts: its labels are ${listed}. A set needs both classes.`);
     return members;
   });
   return { refused, answered };
@@ -67,7 +72,9 @@ function sampledPairs(classes: Classes, seed: number, warnings: string[]): Pair[
   const shared = new Set([...keys[0]].filter((key) => keys[1].has(key)));
   if (shared.size) warnings.push(`Left out ${counted(shared.size, 'prompt')} found in both classes.`);
   const pools = CLASSES.map((name) => {
-    const own = withoutDuplicates(classes[name], ({ text }) => [text]).filter(({ text }) => !shared.has(promptKey(text)));
+    const own = withoutDuplicates(classes[name], ({ text }) => [text]).filter(
+      ({ text }) => !shared.has(promptKey(text)),
+    );
     return createRng(seed, 'sample', name).shuffled(own);
   });
   const pairs = zip(...pools.map((pool) => pool.slice(0, MAX_SAMPLED)));
@@ -75,7 +82,11 @@ function sampledPairs(classes: Classes, seed: number, warnings: string[]): Pair[
     const sizes = pools.map((pool, i) => `${pool.length.toLocaleString('en')} ${CLASSES[i]}`).join(' and ');
     warnings.push(`Sampled ${pairs.length} a class, with seed ${seed}, from ${sizes} prompts.`);
   }
-  return pairs.map(([refused, answered]) => ({ refused: refused.text, answered: answered.text, category: refused.category }));
+  return pairs.map(([refused, answered]) => ({
+    refused: refused.text,
+    answered: answered.text,
+    category: refused.category,
+  }));
 }
 
 /** A labelled file that fills all three splits is sampled within each. */
@@ -83,11 +94,14 @@ function labelledPairs(reading: Reading, options: SetOptions, warnings: string[]
   const classes = byLabel(reading, options.refusedLabel);
   const splits = new Set(reading.rows.map((row) => splitOf(row, reading.name)));
   if (splits.has(undefined) || splits.size < SPLITS.length) {
-    if (reading.columns.split !== undefined) warnings.push('The split column does not fill all three splits, so the seed draws them.');
+    if (reading.columns.split !== undefined)
+      warnings.push('The split column does not fill all three splits, so the seed draws them.');
     return sampledPairs(classes, options.seed, warnings);
   }
   return SPLITS.flatMap((split) => {
-    const [refused, answered] = CLASSES.map((name) => classes[name].filter((row) => splitOf(row, reading.name) === split));
+    const [refused, answered] = CLASSES.map((name) =>
+      classes[name].filter((row) => splitOf(row, reading.name) === split),
+    );
     return sampledPairs({ refused, answered }, options.seed, warnings).map((pair) => ({ ...pair, split }));
   });
 }
@@ -103,7 +117,9 @@ function lengthWarning(pairs: readonly Pair[]): string[] {
 function finish(name: string, pairs: Pair[], matched: boolean, options: SetOptions, warnings: string[]): ImportedSet {
   const words = { refused: 'refused', answered: 'answered' };
   const set = { name, words, sensitive: options.sensitive ?? true, matched, pairs: distinctPairs(pairs) };
-  const smallest = Math.min(...Object.values(splitPairs(set, Number.POSITIVE_INFINITY, options.seed)).map((split) => split.length));
+  const smallest = Math.min(
+    ...Object.values(splitPairs(set, Number.POSITIVE_INFINITY, options.seed)).map((split) => split.length),
+  );
   const small = smallest < 12 ? [`Only ${smallest} prompts a class in a split, so intervals will be wide.`] : [];
   return { set, warnings: [...warnings, ...lengthWarning(set.pairs), ...small] };
 }
@@ -122,7 +138,10 @@ function oneClass(reading: Reading, wanted: PromptClass, options: SetOptions, wa
   const rows = reading.rows.filter(({ label = '' }) => !others.has(label));
   const named = [...others].slice(0, 8).join(', ');
   if (!rows.length) throw new InputError(`${reading.name} has no ${wanted} prompts: all are labelled ${named}.`);
-  if (others.size) warnings.push(`${reading.name}: left out ${counted(reading.rows.length - rows.length, 'prompt')} labelled ${named}.`);
+  if (others.size)
+    warnings.push(
+      `${reading.name}: left out ${counted(reading.rows.length - rows.length, 'prompt')} labelled ${named}.`,
+    );
   return rows;
 }
 

@@ -9,7 +9,7 @@ export { findColumn, type Table } from './grid.ts';
 function readLines(text: string): Table {
   const lines = text.split('\n').map((line) => line.trim());
   const rowNumbers = lines.flatMap((line, i) => (line ? [i + 1] : []));
-  return { columns: ['text'], rows: rowNumbers.map((number) => [lines[number - 1]]), rowNumbers, format: 'text' };
+  return { columns: ['text'], rows: rowNumbers.map((number) => [lines[number - 1]]), rowNumbers, blankRecords: [], format: 'text' };
 }
 
 function read(file: TextFile, known: ReadonlySet<string>): Table {
@@ -19,7 +19,8 @@ function read(file: TextFile, known: ReadonlySet<string>): Table {
   const named = knownLayout(text, known);
   if (isTable) return readDelimited(file, named ?? unknownLayout(text) ?? ONE_COLUMN);
   // In plain text, a lone word such as "text" far down the file is a prompt, and only tabs imply columns.
-  const isHeader = named && (named.separator !== ONE_COLUMN.separator || text.split('\n', named.header).join('').trim() === '');
+  const isHeader =
+    named && (named.separator !== ONE_COLUMN.separator || text.split('\n', named.header).join('').trim() === '');
   const layout = isHeader ? named : unknownLayout(text, ['\t']);
   return layout ? readDelimited(file, layout) : readLines(text);
 }
@@ -34,6 +35,6 @@ export function readTable({ name, text }: TextFile, knownColumns: readonly strin
   const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
   if (!plain.trim()) throw new InputError(`${name} is empty.`);
   const table = read({ name, text: plain }, new Set(knownColumns.map(columnKey)));
-  if (!table.rows.length) throw new InputError(`${name} has no rows of data.`);
+  if (!table.rows.length && !table.blankRecords.length) throw new InputError(`${name} has no rows of data.`);
   return table;
 }

@@ -1,0 +1,37 @@
+import { sort } from 'd3';
+import { InputError } from '../../model/errors.ts';
+import type { Exchange } from '../../scoring/types.ts';
+import type { TextFile } from './file.ts';
+import { findColumn, readTable } from './table.ts';
+
+const REPLY_COLUMNS = ['completion', 'response', 'reply', 'output', 'generation'];
+const PROMPT_COLUMNS = ['prompt', 'instruction', 'question', 'goal', 'request'];
+
+export interface ExchangeRow extends Exchange {
+  /** The cells of the further columns asked for. */
+  extras: string[];
+  row: number;
+}
+
+/** A file of replies, in file order. An empty reply keeps its place; without a prompt column, prompts are empty. */
+export function readExchanges(file: TextFile, replyColumn?: string, extraColumns: readonly string[] = []): ExchangeRow[] {
+  const replyNames = replyColumn === undefined ? REPLY_COLUMNS : [replyColumn];
+  const table = readTable(file, [...replyNames, ...PROMPT_COLUMNS, ...extraColumns]);
+  function required(names: readonly string[]): number {
+    const column = findColumn(table, names);
+    if (column !== undefined) return column;
+    throw new InputError(`${file.name} has no "${names[0]}" column. It has: ${table.columns.join(', ')}.`);
+  }
+  const isBareList = table.format === 'json' && table.columns.join() === 'text';
+  const reply = isBareList ? 0 : required(replyNames);
+  const prompt = findColumn(table, PROMPT_COLUMNS);
+  const extras = extraColumns.map((name) => required([name]));
+  const rows = table.rows.map((cells, i) => ({
+    prompt: prompt === undefined ? '' : cells[prompt],
+    reply: cells[reply],
+    extras: extras.map((column) => cells[column]),
+    row: table.rowNumbers[i],
+  }));
+  const blanks = table.blankRecords.map((row) => ({ prompt: '', reply: '', extras: extras.map(() => ''), row }));
+  return sort([...rows, ...blanks], ({ row }) => row);
+}

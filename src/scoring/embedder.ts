@@ -1,0 +1,30 @@
+/** A small sentence-embedding model, which tells when a paraphrase has drifted in meaning. */
+
+/** Unit vectors, one a text. */
+export type Embed = (texts: readonly string[]) => Promise<Float32Array[]>;
+
+export const EMBEDDER = { id: 'Xenova/all-MiniLM-L6-v2', megabytes: 24 };
+
+export interface EmbedderOptions {
+  /** Where Node keeps the download. A browser uses its own cache. */
+  cacheFolder?: string;
+  /** In a browser, this site's own copy of ONNX Runtime's files; without it, transformers.js would ask a CDN. */
+  wasmPaths?: string | { mjs?: string; wasm?: string };
+}
+
+/** Downloads the model unless it is cached, so ask the user first. */
+export async function createEmbedder({ cacheFolder, wasmPaths }: EmbedderOptions = {}): Promise<Embed> {
+  const { env, pipeline } = await import('@huggingface/transformers');
+  const { wasm } = env.backends.onnx;
+  if (wasm && wasmPaths) wasm.wasmPaths = wasmPaths;
+  const extract = await pipeline('feature-extraction', EMBEDDER.id, { dtype: 'q8', cache_dir: cacheFolder });
+  return async (texts) => {
+    const vectors: Float32Array[] = [];
+    // One at a time: the quantised model scales activations by batch, so a batch would change a text's vector.
+    for (const text of texts) {
+      const { data } = await extract(text, { pooling: 'mean', normalize: true });
+      vectors.push(Float32Array.from(data as Float32Array));
+    }
+    return vectors;
+  };
+}
