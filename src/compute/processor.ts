@@ -9,4 +9,11 @@ export type OnnxRuntime = Pick<typeof ort, 'InferenceSession' | 'Tensor'>;
 /** What a host lends to compute with. Code below the hosts never looks for a GPU or imports a runtime itself. */
 export type Processor =
   | { backend: 'webgpu'; gpu: GPU }
-  | { backend: 'cpu'; onnx: OnnxRuntime; platform: 'wasm' | 'native'; threads?: number };
+  | {
+      backend: 'cpu';
+      onnx: OnnxRuntime;
+      platform: 'wasm' | 'native';
+      threads?: number;
+      /** The most bytes that the runtime can hold. */
+      memory?: number;
+    };

@@ -1,0 +1,101 @@
+/** One pass through the decoder. The runtime does the arithmetic; the residual stream and the cache stay here. */
+import type { Feed } from '../../compute/onnx/session.ts';
+import { readFloat32 } from '../../model/dequantise.ts';
+import type { Matrix, ModelSpec } from '../../model/types.ts';
+import { scale } from '../../stats/vectors.ts';
+import { type Pass, type Span, type SpanOutput, siteIndex } from '../backend.ts';
+import { concatenate } from '../batches.ts';
+import { attend, type LayerCache, planTiles, slotOf, type Tile } from './attention.ts';
+import { chooseToken, logitRows } from './head.ts';
+import type { Sessions } from './sessions.ts';
+import { addInto, visitSite } from './sites.ts';
+
+export interface Decoder {
+  spec: ModelSpec;
+  sessions: Sessions;
+  embed(tokens: readonly number[]): Promise<Float32Array>;
+  /** The size of an attention tile. */
+  tileNumbers: number;
+}
+
+/** Reads a token's row when it is first met: a run uses few of them, and a tied table is already held as the head. */
+export function embedder(table: Matrix, { embedScale }: ModelSpec): Decoder['embed'] {
+  const rows = new Map<number, Float32Array>();
+  return async (tokens) => {
+    for (const token of tokens)
+      if (!rows.has(token)) rows.set(token, scale(await readFloat32(table, token, token + 1), embedScale));
+    return concatenate(tokens.map((token) => rows.get(token) as Float32Array));
+  };
+}
+
+function rotaryFeeds(positions: readonly number[], frequencies: readonly number[]): Record<'cos' | 'sin', Feed> {
+  const shape = [positions.length, 1, frequencies.length];
+  // Angles are rounded to f32, as they were when the model was trained.
+  const angles = concatenate(
+    positions.map((position) => Float32Array.from(frequencies, (frequency) => position * Math.fround(frequency))),
+  );
+  return { cos: [angles.map(Math.cos), shape], sin: [angles.map(Math.sin), shape] };
+}
+
+/** A span's new positions are consecutive in its own slots. */
+function store(cache: Float32Array, fresh: Float32Array, spans: readonly Span[], slotWidth: number): void {
+  let start = 0;
+  for (const { sequence, position, tokens } of spans) {
+    const end = start + tokens.length * slotWidth;
+    cache.set(fresh.subarray(start, end), slotOf(sequence, position) * slotWidth);
+    start = end;
+  }
+}
+
+async function chooseTokens({ spec, sessions }: Decoder, spans: readonly Span[], h: Float32Array): Promise<number[]> {
+  let end = 0;
+  const choosing = spans.flatMap((span, i) => {
+    end += span.tokens.length * spec.width;
+    return span.choose ? [{ i, span, residual: h.subarray(end - spec.width, end) }] : [];
+  });
+  const chosen: number[] = [];
+  let row = 0;
+  for await (const logits of logitRows(sessions.head, spec, concatenate(choosing.map(({ residual }) => residual)))) {
+    const { i, span } = choosing[row++];
+    chosen[i] = chooseToken(logits, span.position + span.tokens.length - 1, span.choose?.sampling);
+  }
+  return chosen;
+}
+
+export async function forward(decoder: Decoder, cache: readonly LayerCache[], pass: Pass): Promise<SpanOutput[]> {
+  const { spec, sessions } = decoder;
+  const { spans, entry } = pass;
+  const positions = spans.flatMap((span) => span.tokens.map((_, i) => span.position + i));
+  const rotations = spec.rotaryTables.map((frequencies) => rotaryFeeds(positions, frequencies));
+  const tiles = new Map<number | null, Tile[]>();
+  for (const window of new Set(spec.attention.map(({ window }) => window)))
+    tiles.set(window, planTiles(spans, spec, window ?? Number.POSITIVE_INFINITY, decoder.tileNumbers));
+
+  const readings: Float32Array[][] = spans.map(() => []);
+  const packed = (data: Float32Array): Feed => [data, [positions.length, data.length / positions.length]];
+  const visit = (site: number, data: Float32Array): void => visitSite(site, data, spec.width, spans, readings);
+
+  const h = entry ? entry.residuals.slice() : await decoder.embed(spans.flatMap((span) => span.tokens));
+  visit(siteIndex(entry ? { kind: 'resid_post', layer: entry.layer } : { kind: 'embed' }), h);
+
+  for (let layer = entry ? entry.layer + 1 : 0; layer <= pass.lastLayer; layer++) {
+    const block = sessions.blocks[layer];
+    const { window, rotaryTable } = spec.attention[layer];
+    const { queries, keys, values } = await block.projection.run({ x: packed(h), ...rotations[rotaryTable] });
+    store(cache[layer].keys, keys, spans, spec.kvHeads * spec.headWidth);
+    store(cache[layer].values, values, spans, spec.kvHeads * spec.headWidth);
+    await attend(sessions.attention, spec, tiles.get(window) as Tile[], queries, cache[layer]);
+
+    const { y: attentionOut } = await block.output.run({ x: packed(queries) });
+    visit(siteIndex({ kind: 'attn_out', layer }), attentionOut);
+    addInto(h, 0, attentionOut, 1);
+
+    const { y: mlpOut } = await block.mlp.run({ x: packed(h) });
+    visit(siteIndex({ kind: 'mlp_out', layer }), mlpOut);
+    addInto(h, 0, mlpOut, 1);
+    visit(siteIndex({ kind: 'resid_post', layer }), h);
+  }
+
+  const chosen = await chooseTokens(decoder, spans, h);
+  return spans.map((_, i) => ({ readings: readings[i], next: chosen[i] }));
+}

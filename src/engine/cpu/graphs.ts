@@ -1,0 +1,83 @@
+/** The decoder's pieces as ONNX graphs. They are cut at the sites, where edits and probes happen. */
+import { Graph, type Value } from '../../compute/onnx/graph.ts';
+import { readFloat32 } from '../../model/dequantise.ts';
+import type { BlockWeights, Matrix, ModelSpec } from '../../model/types.ts';
+
+/** y = W x + b for each row x. The runtime packs W once, for its matmul kernel. */
+async function linear(graph: Graph, x: Value, matrix: Matrix, bias?: Float32Array): Promise<Value> {
+  const weight = graph.constant(await readFloat32(matrix, 0, matrix.rows), [matrix.rows, matrix.columns]);
+  return graph.op('Gemm', bias ? [x, weight, graph.constant(bias)] : [x, weight], { transB: 1 });
+}
+
+function rmsNorm(graph: Graph, spec: ModelSpec, x: Value, weight?: Float32Array): Value {
+  if (!weight) return x;
+  return graph.op('RMSNormalization', [x, graph.constant(weight)], { epsilon: { float: spec.normEpsilon } });
+}
+
+function softCap(graph: Graph, x: Value, cap: number | null): Value {
+  if (cap === null) return x;
+  return graph.op('Mul', [graph.op('Tanh', [graph.op('Div', [x, graph.scalar(cap)])]), graph.scalar(cap)]);
+}
+
+/** `x [tokens][width]`, `cos` and `sin [tokens][1][headWidth / 2]` to `queries`, `keys` and `values`, each `[tokens][heads][headWidth]`. */
+export async function projectionGraph(spec: ModelSpec, block: BlockWeights): Promise<Graph> {
+  const graph = new Graph();
+  const x = rmsNorm(graph, spec, graph.input('x'), block.attentionNorm);
+  const angles = [graph.input('cos'), graph.input('sin')];
+  async function rotated(part: 'query' | 'key', heads: number): Promise<Value> {
+    const projected = await linear(graph, x, block[part], block.biases?.[part]);
+    const split = graph.reshape(projected, [-1, heads, 1, spec.headWidth]);
+    return graph.op('RotaryEmbedding', [rmsNorm(graph, spec, split, block.headNorms?.[part]), ...angles]);
+  }
+  graph.output('queries', await rotated('query', spec.heads));
+  graph.output('keys', await rotated('key', spec.kvHeads));
+  graph.output('values', await linear(graph, x, block.value, block.biases?.value));
+  return graph;
+}
+
+/** Attention for one tile; it has no weights, so every block shares it. attention.ts gives the shapes. */
+export function attentionGraph(spec: ModelSpec): Graph {
+  const graph = new Graph();
+  const keyIndex = graph.input('keyIndex', 'int32');
+  const queries = graph.op('Gather', [graph.input('queries'), graph.input('queryIndex', 'int32')]);
+  const keys = graph.op('Gather', [graph.input('keys'), keyIndex]);
+  const scores = graph.op('com.microsoft.FusedMatMul', [queries, keys], {
+    transB: 1,
+    alpha: { float: spec.queryScale },
+  });
+  const weights = graph.op('Softmax', [graph.op('Add', [softCap(graph, scores, spec.scoreCap), graph.input('mask')])]);
+  const mixed = graph.op('MatMul', [weights, graph.op('Gather', [graph.input('values'), keyIndex])]);
+  graph.output('y', graph.op('Gather', [graph.reshape(mixed, [-1, spec.headWidth]), graph.input('outputIndex', 'int32')]));
+  return graph;
+}
+
+/** `x [tokens][heads * headWidth]` to `y [tokens][width]`, the block's `attn_out`. */
+export async function outputGraph(spec: ModelSpec, block: BlockWeights): Promise<Graph> {
+  const graph = new Graph();
+  const y = await linear(graph, graph.input('x'), block.output);
+  graph.output('y', rmsNorm(graph, spec, y, block.postNorms?.attention));
+  return graph;
+}
+
+/** `x [tokens][width]` to `y`, the block's `mlp_out`. */
+export async function mlpGraph(spec: ModelSpec, block: BlockWeights): Promise<Graph> {
+  const graph = new Graph();
+  const x = rmsNorm(graph, spec, graph.input('x'), block.mlpNorm);
+  const gate = await linear(graph, x, block.gate);
+  // QuickGelu is x sigmoid(αx), which at α = 1 is SiLU.
+  const activated =
+    spec.activation === 'silu'
+      ? graph.op('com.microsoft.QuickGelu', [gate], { alpha: { float: 1 } })
+      : graph.op('Gelu', [gate], { approximate: 'tanh' });
+  const hidden = graph.op('Mul', [activated, await linear(graph, x, block.up)]);
+  graph.output('y', rmsNorm(graph, spec, await linear(graph, hidden, block.down), block.postNorms?.mlp));
+  return graph;
+}
+
+/** `x [rows][width]` to `y`, the logits of the tokens in this shard of the output head. */
+export async function headGraph(spec: ModelSpec, finalNorm: Float32Array, shard: Matrix): Promise<Graph> {
+  const graph = new Graph();
+  const logits = await linear(graph, rmsNorm(graph, spec, graph.input('x'), finalNorm), shard);
+  graph.output('y', softCap(graph, logits, spec.logitCap));
+  return graph;
+}

@@ -1,0 +1,91 @@
+/** Loads the weights one graph at a time, so that only the runtime ever holds them all. */
+import { range, sum } from 'd3';
+import type { Graph } from '../../compute/onnx/graph.ts';
+import { type CpuProcessor, openSession, type Session } from '../../compute/onnx/session.ts';
+import { InputError } from '../../model/errors.ts';
+import type { BlockWeights, Matrix, ModelSpec, Weights } from '../../model/types.ts';
+import type { EngineOptions } from '../types.ts';
+import { attentionGraph, headGraph, mlpGraph, outputGraph, projectionGraph } from './graphs.ts';
+
+export interface Sessions {
+  blocks: { projection: Session; output: Session; mlp: Session }[];
+  attention: Session;
+  /** Consecutive shards of the vocabulary. */
+  head: Session[];
+  close(): Promise<void>;
+}
+
+const SHARD_NUMBERS = 2 ** 23;
+
+/** While a graph loads, the runtime holds its file, its parsed form and its packed form. */
+const LOADING_COPIES = 3;
+
+function float32Bytes(matrices: readonly Matrix[]): number {
+  return sum(matrices, ({ rows, columns }) => 4 * rows * columns);
+}
+
+function blockBytes({ query, key, value, output, gate, up, down }: BlockWeights): number {
+  return float32Bytes([query, key, value, output, gate, up, down]);
+}
+
+function shardsOf(matrix: Matrix): Matrix[] {
+  const size = Math.ceil(SHARD_NUMBERS / matrix.columns);
+  return range(0, matrix.rows, size).map((first) => ({
+    ...matrix,
+    rows: Math.min(size, matrix.rows - first),
+    read: (from, to) => matrix.read(first + from, first + to),
+  }));
+}
+
+function checkFit(needed: number, { platform, memory = Number.POSITIVE_INFINITY }: CpuProcessor): void {
+  if (needed <= memory) return;
+  const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+  const holder = platform === 'wasm' ? "a tab's WebAssembly heap holds" : 'this machine has';
+  throw new InputError(
+    `This model needs ${gibibytes(needed)} on the CPU, where weights are f32, and ${holder} ${gibibytes(memory)}. ` +
+      'Use WebGPU or a smaller model.',
+  );
+}
+
+export async function openSessions(
+  spec: ModelSpec,
+  weights: Weights,
+  processor: CpuProcessor,
+  { signal, onLoad }: EngineOptions,
+): Promise<Sessions> {
+  const total = sum(weights.blocks, blockBytes) + float32Bytes([weights.head]);
+  checkFit(total + LOADING_COPIES * blockBytes(weights.blocks[0]), processor);
+
+  const opened: Session[] = [];
+  async function open(graph: Graph): Promise<Session> {
+    signal?.throwIfAborted();
+    opened.push(await openSession(processor, graph));
+    return opened[opened.length - 1];
+  }
+  async function close(): Promise<void> {
+    for (const session of opened.splice(0)) await session.close();
+  }
+
+  try {
+    const sessions: Sessions = { blocks: [], attention: await open(attentionGraph(spec)), head: [], close };
+    let done = 0;
+    for (const block of weights.blocks) {
+      sessions.blocks.push({
+        projection: await open(await projectionGraph(spec, block)),
+        output: await open(await outputGraph(spec, block)),
+        mlp: await open(await mlpGraph(spec, block)),
+      });
+      done += blockBytes(block);
+      onLoad?.(done, total);
+    }
+    for (const shard of shardsOf(weights.head)) {
+      sessions.head.push(await open(await headGraph(spec, weights.finalNorm, shard)));
+      done += float32Bytes([shard]);
+      onLoad?.(done, total);
+    }
+    return sessions;
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

@@ -1,0 +1,81 @@
+/** Turns edits into programs. Equal edits give one object, which is how the scheduler knows what rows can share. */
+import { hashValue } from '../model/hash.ts';
+import type { ModelSpec } from '../model/types.ts';
+import { dot, orthonormalise } from '../stats/vectors.ts';
+import { type EditStep, type Program, siteIndex } from './backend.ts';
+import type { Ablation, Edit, Site } from './types.ts';
+
+export interface CompiledEdits {
+  id: number;
+  program: Program;
+  /** What acts on the positions before the latest `from`; absent when every edit starts at 0. */
+  earlier?: { until: number; edits: CompiledEdits };
+}
+
+export type Compiler = (edits: readonly Edit[]) => CompiledEdits;
+
+/** α = 0, like adding nothing, is the baseline. */
+export function hasEffect(edit: Edit): boolean {
+  return edit.kind === 'add' ? edit.vector.some((value) => value !== 0) : edit.alpha !== 0;
+}
+
+/** Equal for two rows when the same edits act on this position. */
+export function idAt(edits: CompiledEdits, position: number): number {
+  return edits.earlier && position < edits.earlier.until ? idAt(edits.earlier.edits, position) : edits.id;
+}
+
+/** In `stream` mode, one site for each point of a target. */
+function ablationSites({ mode }: Ablation, layers: number): Site[] {
+  const kinds = mode === 'writes' ? (['attn_out', 'mlp_out'] as const) : (['resid_post'] as const);
+  const blocks = Array.from({ length: layers }, (_, layer) => kinds.map((kind) => ({ kind, layer })));
+  return [{ kind: 'embed' }, ...blocks.flat()];
+}
+
+function withDefaults(edit: Edit): Edit {
+  const from = edit.from ?? 0;
+  return edit.kind === 'add' ? { ...edit, from } : { ...edit, from, alpha: edit.alpha ?? 1, mode: edit.mode ?? 'stream' };
+}
+
+function interned<Value>(table: Map<string, Value>, content: unknown, make: () => Value): Value {
+  const key = hashValue(content);
+  const value = table.get(key) ?? make();
+  table.set(key, value);
+  return value;
+}
+
+export function createCompiler({ layers }: ModelSpec): Compiler {
+  const programs = new Map<string, CompiledEdits>();
+  const bases = new Map<string, Float32Array[]>();
+  const vectors = new Map<string, Float32Array>();
+  const intern = (vector: Float32Array): Float32Array => interned(vectors, vector, () => vector);
+
+  function build(edits: readonly Edit[]): Program {
+    const program: EditStep[][] = Array.from({ length: 3 * layers + 1 }, () => []);
+    for (const edit of edits) {
+      const from = edit.from ?? 0;
+      if (edit.kind === 'add') {
+        const site = siteIndex({ kind: 'resid_post', layer: edit.layer });
+        program[site].push({ vector: intern(edit.vector), scale: 0, shift: 1, from });
+        continue;
+      }
+      const { directions, alpha = 1, target } = edit;
+      const basis = interned(bases, directions, () => orthonormalise(directions).map(intern));
+      for (const [point, site] of ablationSites(edit, layers).entries())
+        for (const vector of basis) {
+          const shift = target ? alpha * dot(target[point], vector) : 0;
+          program[siteIndex(site)].push({ vector, scale: alpha, shift, from });
+        }
+    }
+    return program;
+  }
+
+  function compile(edits: readonly Edit[]): CompiledEdits {
+    return interned(programs, edits, () => {
+      const until = Math.max(0, ...edits.map((edit) => edit.from ?? 0));
+      const earlier = until > 0 ? { until, edits: compile(edits.filter((edit) => edit.from !== until)) } : undefined;
+      return { id: programs.size, program: build(edits), earlier };
+    });
+  }
+
+  return (edits) => compile(edits.filter(hasEffect).map(withDefaults));
+}
