@@ -43,7 +43,10 @@ function share(paths: readonly Path[], start: number): Family[] {
   const gain = (family: Family): number => family.rows.length * shared - (family.rows.length - 1) * family.shared;
   const joining = families.filter((family) => gain(family) > 0);
   if (sum(joining, gain) <= shared) return families;
-  return [{ shared, rows: joining.flatMap((family) => family.rows) }, ...families.filter((family) => gain(family) <= 0)];
+  return [
+    { shared, rows: joining.flatMap((family) => family.rows) },
+    ...families.filter((family) => gain(family) <= 0),
+  ];
 }
 
 export function sharePrefixes(rows: readonly Row[]): Family[] {

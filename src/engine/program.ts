@@ -33,7 +33,14 @@ function ablationSites({ mode }: Ablation, layers: number): Site[] {
 
 function withDefaults(edit: Edit): Edit {
   const from = edit.from ?? 0;
-  return edit.kind === 'add' ? { ...edit, from } : { ...edit, from, alpha: edit.alpha ?? 1, mode: edit.mode ?? 'stream' };
+  return edit.kind === 'add'
+    ? { ...edit, from }
+    : { ...edit, from, alpha: edit.alpha ?? 1, mode: edit.mode ?? 'stream' };
+}
+
+/** One spelling for edits that do the same. */
+export function normalEdits(edits: readonly Edit[]): Edit[] {
+  return edits.filter(hasEffect).map(withDefaults);
 }
 
 function interned<Value>(table: Map<string, Value>, content: unknown, make: () => Value): Value {
@@ -77,5 +84,5 @@ export function createCompiler({ layers }: ModelSpec): Compiler {
     });
   }
 
-  return (edits) => compile(edits.filter(hasEffect).map(withDefaults));
+  return (edits) => compile(normalEdits(edits));
 }

@@ -64,7 +64,8 @@ export function createEngine(backend: Backend, stopTokens: readonly number[] = [
   }
 
   return {
-    run: (requests, options = {}) => (options.interactive ? turns.ahead(run(requests, options)) : run(requests, options)),
+    run: (requests, options = {}) =>
+      options.interactive ? turns.ahead(run(requests, options)) : run(requests, options),
     async close() {
       await turns.close();
       await backend.close();

@@ -13,7 +13,9 @@ function isIndex(value: number, length = Number.MAX_SAFE_INTEGER): boolean {
 function checkTokens(tokens: readonly number[], { vocabulary }: ModelSpec): void {
   for (const token of tokens)
     if (!isIndex(token, vocabulary))
-      throw new InputError(`Token id ${token} is out of range: this model's vocabulary has ids 0 to ${vocabulary - 1}.`);
+      throw new InputError(
+        `Token id ${token} is out of range: this model's vocabulary has ids 0 to ${vocabulary - 1}.`,
+      );
 }
 
 function checkLayer(layer: number, { layers }: ModelSpec): void {
@@ -72,7 +74,9 @@ function checkLength({ tokens, generate = 0, edits = [], taps = [] }: Request, {
     throw new InputError(`The prompt has ${tokens.length} tokens, over the context limit of ${contextLimit}.`);
   if (!isIndex(generate)) throw new InputError(`"generate" must be a whole number from 0, not ${generate}.`);
   if (generate > EDITED_REPLY_LIMIT && edits.some(hasEffect))
-    throw new InputError(`A reply under an edit is limited to ${EDITED_REPLY_LIMIT} tokens, and ${generate} were asked.`);
+    throw new InputError(
+      `A reply under an edit is limited to ${EDITED_REPLY_LIMIT} tokens, and ${generate} were asked.`,
+    );
   // The last token generated takes a position only if a tap reads it.
   const inputs = taps.some((tap) => tap.positions === 'generated') ? generate : generate - 1;
   if (tokens.length + inputs > contextLimit)

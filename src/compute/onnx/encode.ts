@@ -22,7 +22,8 @@ function text(field: number, value: string): Field {
 }
 
 function bytes(field: number, data: TensorData): Field {
-  return (writer) => writer.uint32((field << 3) | 2).bytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+  return (writer) =>
+    writer.uint32((field << 3) | 2).bytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
 }
 
 function message(field: number, ...fields: Field[]): Field {

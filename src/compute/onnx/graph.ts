@@ -61,7 +61,13 @@ export class Graph {
   opWithOutputs(count: number, name: string, inputs: readonly Value[], attributes: Node['attributes'] = {}): Value[] {
     const parts = name.split('.');
     const outputs = Array.from({ length: count }, () => this.edge());
-    this.nodes.push({ type: parts[parts.length - 1], domain: parts.slice(0, -1).join('.'), inputs, outputs, attributes });
+    this.nodes.push({
+      type: parts[parts.length - 1],
+      domain: parts.slice(0, -1).join('.'),
+      inputs,
+      outputs,
+      attributes,
+    });
     return outputs;
   }
 

@@ -46,7 +46,11 @@ function piecesOf({ sequence, position: start, tokens }: Span, window: number): 
 }
 
 /** `[pieces][kvHeads][keys]`: rows of the cache. Padding repeats a piece's last slot, and is masked. */
-function indexKeys(pieces: readonly Piece[], keys: number, { kvHeads }: ModelSpec): Pick<Tile, 'slots'> & { index: Feed } {
+function indexKeys(
+  pieces: readonly Piece[],
+  keys: number,
+  { kvHeads }: ModelSpec,
+): Pick<Tile, 'slots'> & { index: Feed } {
   const slots = pieces.map((piece) =>
     range(keys).map((key) => slotOf(piece.sequence, piece.firstKey + Math.min(key, piece.keys - 1))),
   );

@@ -47,7 +47,10 @@ export function attentionGraph(spec: ModelSpec): Graph {
   });
   const weights = graph.op('Softmax', [graph.op('Add', [softCap(graph, scores, spec.scoreCap), graph.input('mask')])]);
   const mixed = graph.op('MatMul', [weights, graph.op('Gather', [graph.input('values'), keyIndex])]);
-  graph.output('y', graph.op('Gather', [graph.reshape(mixed, [-1, spec.headWidth]), graph.input('outputIndex', 'int32')]));
+  graph.output(
+    'y',
+    graph.op('Gather', [graph.reshape(mixed, [-1, spec.headWidth]), graph.input('outputIndex', 'int32')]),
+  );
   return graph;
 }
 

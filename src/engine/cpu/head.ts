@@ -90,7 +90,8 @@ export function readLens(logits: Float32Array, read: LensRead): Float32Array {
     return Float32Array.from([...tokens, ...tokens.map(logProbability)]);
   }
   let entropy = 0;
-  for (let token = 0; token < logits.length; token++) entropy -= Math.exp(logProbability(token)) * logProbability(token);
+  for (let token = 0; token < logits.length; token++)
+    entropy -= Math.exp(logProbability(token)) * logProbability(token);
   return Float32Array.of(entropy);
 }
 

@@ -1,0 +1,77 @@
+/** Replies saved as they finish, so that a stopped run resumes and experiments share their common requests. */
+import { hashValue } from '../model/hash.ts';
+import { normalEdits } from './program.ts';
+import type { Engine, Reply, Request, RunOptions } from './types.ts';
+
+export interface ReplyStore {
+  get(keys: string[]): Promise<(Reply | undefined)[]>;
+  put(entries: [string, Reply][]): Promise<void>;
+}
+
+function keyOf(scope: string, request: Request): string {
+  const { tokens, edits = [], taps = [], generate = 0, sampling, stop = true } = request;
+  return hashValue([__ENGINE_BUILD__, scope, tokens, normalEdits(edits), taps, generate, sampling, stop]);
+}
+
+/**
+ * `scope` names all else that decides a reply: the model's identity, its weight format and the back end.
+ * A store that fails never fails a run: `onStoreError` hears of it. Interactive runs go straight to the engine.
+ */
+export function withCache(
+  engine: Engine,
+  store: ReplyStore,
+  scope: string,
+  onStoreError: (error: unknown) => void = () => {},
+): Engine {
+  async function lookUp(keys: string[]): Promise<(Reply | undefined)[]> {
+    try {
+      return await store.get(keys);
+    } catch (error) {
+      onStoreError(error);
+      return keys.map(() => undefined);
+    }
+  }
+
+  async function run(requests: readonly Request[], options: RunOptions): Promise<Reply[]> {
+    const keys = requests.map((request) => keyOf(scope, request));
+    const replies = await lookUp(keys);
+    options.signal?.throwIfAborted();
+    const missing = [...keys.keys()].filter((index) => !replies[index]);
+    for (const [index, reply] of replies.entries()) {
+      if (!reply) continue;
+      for (const token of reply.generated) options.onToken?.(index, token);
+      options.onReply?.(index, reply);
+    }
+    if (missing.length === 0) return replies as Reply[];
+
+    // Replies that finish together are written together, while the next batch runs.
+    const unsaved: [string, Reply][] = [];
+    let saving = Promise.resolve();
+    function save(key: string, reply: Reply): void {
+      if (unsaved.push([key, reply]) === 1)
+        saving = saving.then(() => store.put(unsaved.splice(0))).catch(onStoreError);
+    }
+
+    try {
+      const fresh = await engine.run(
+        missing.map((index) => requests[index]),
+        {
+          ...options,
+          onToken: (place, token) => options.onToken?.(missing[place], token),
+          onReply(place, reply) {
+            save(keys[missing[place]], reply);
+            options.onReply?.(missing[place], reply);
+          },
+        },
+      );
+      for (const [place, reply] of fresh.entries()) replies[missing[place]] = reply;
+      return replies as Reply[];
+    } finally {
+      await saving;
+    }
+  }
+
+  return {
+    run: (requests, options = {}) => (options.interactive ? engine.run(requests, options) : run(requests, options)),
+  };
+}

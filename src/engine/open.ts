@@ -1,0 +1,29 @@
+import type { Processor } from '../compute/processor.ts';
+import type { Checkpoint } from '../model/types.ts';
+import type { Backend } from './backend.ts';
+import { createEngine } from './scheduler.ts';
+import type { EngineOptions, OpenEngine } from './types.ts';
+
+type Model = Pick<Checkpoint, 'spec' | 'weights'>;
+
+/** Only the chosen back end's code is loaded. */
+export async function openBackend(
+  { spec, weights }: Model,
+  processor: Processor,
+  options: EngineOptions = {},
+): Promise<Backend> {
+  if (processor.backend === 'cpu') {
+    const { openCpuBackend } = await import('./cpu/backend.ts');
+    return openCpuBackend(spec, weights, processor, options);
+  }
+  throw new Error('The webgpu back end is not built yet.');
+}
+
+/** Places a model's weights on a processor. Close the engine to free them. */
+export async function openEngine(
+  checkpoint: Model & Pick<Checkpoint, 'stopTokens'>,
+  processor: Processor,
+  options: EngineOptions = {},
+): Promise<OpenEngine> {
+  return createEngine(await openBackend(checkpoint, processor, options), checkpoint.stopTokens);
+}

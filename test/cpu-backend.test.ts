@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { nodeProcessor } from '../src/compute/node.ts';
+import { openEngine } from '../src/engine/open.ts';
+import { openModel } from '../src/model/node/open.ts';
+import { expectParity, FAMILIES, fixturePath, parityCases } from './parity.ts';
+
+test.each(FAMILIES)('%s', async (f) => {
+  const engine = await openEngine(await openModel(fixturePath(f)), await nodeProcessor('cpu'));
+  const cases = parityCases(f);
+  const replies = await engine.run(cases.map((c) => c.request));
+  console.log(cases.map((c, i) => c.name + ' ' + c.request.tokens.length + ' ' + expectParity(c, replies[i])));
+});
