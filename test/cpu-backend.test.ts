@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { test } from 'vitest';
 import { nodeProcessor } from '../src/compute/node.ts';
 import { openEngine } from '../src/engine/open.ts';
 import { openModel } from '../src/model/node/open.ts';
@@ -8,5 +8,5 @@ test.each(FAMILIES)('%s', async (f) => {
   const engine = await openEngine(await openModel(fixturePath(f)), await nodeProcessor('cpu'));
   const cases = parityCases(f);
   const replies = await engine.run(cases.map((c) => c.request));
-  console.log(cases.map((c, i) => c.name + ' ' + c.request.tokens.length + ' ' + expectParity(c, replies[i])));
+  for (const [i, c] of cases.entries()) expectParity(c, replies[i]);
 });

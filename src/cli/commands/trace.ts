@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { InputError } from '../../model/errors.ts';
+import { readText } from '../io.ts';
+import { addModelOptions, checkpointFromOptions, engineFromOptions, type ModelOptions } from '../model-options.ts';
+import { progressLine } from '../progress.ts';
+
+async function trace(file: string, options: ModelOptions): Promise<void> {
+  if (!options.model) throw new InputError('Name a model with --model: a hub id, a folder or a .gguf file.');
+  const { parseTrace, toEngineRequests, toTraceReply } = await import('../trace-format.ts');
+  const traces = parseTrace(await readText(file), file);
+  const checkpoint = await checkpointFromOptions(options.model, options);
+  const requests = toEngineRequests(traces, checkpoint);
+  const { engine } = await engineFromOptions(checkpoint, options);
+  const replies = await engine.run(requests, { onProgress: progressLine('Running') }).finally(() => engine.close());
+  // A reply at a time: the logits of a few hundred would not fit in one string.
+  process.stdout.write('[');
+  for (const [i, reply] of replies.entries())
+    process.stdout.write(
+      `${i > 0 ? ',' : ''}${JSON.stringify(toTraceReply(traces[i], requests[i], reply, checkpoint))}`,
+    );
+  process.stdout.write(']\n');
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('trace')
+    .description('run the engine on a JSON array of requests, and print its replies')
+    .argument('<file>', 'the requests');
+  addModelOptions(command).action(trace);
+}
