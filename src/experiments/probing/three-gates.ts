@@ -3,14 +3,18 @@
  * activations, and never lets the test set choose anything.
  */
 import { ascending, least, range } from 'd3';
+import { z } from 'zod';
 import { wordsOf } from '../../scoring/measures.ts';
-import { type Interval, wilson } from '../../stats/intervals.ts';
+import { wilson } from '../../stats/intervals.ts';
 import type { Gram } from '../../stats/linear.ts';
 import { type Fold, makeFolds, probeGram, standardiser } from '../../stats/probe.ts';
 import type { Rng } from '../../stats/random.ts';
 import { tailP } from '../../stats/tests.ts';
 import { meanVector, subtract, type Vector } from '../../stats/vectors.ts';
+import { count, interval, layerNumber } from '../common/params.ts';
 import { accuracyOf, logLossOf, type Prediction, predict } from './classifier.ts';
+
+export const MOST_CLASSES = 6;
 
 export interface Example {
   /** What the bag of words sees. */
@@ -33,31 +37,32 @@ export interface GateSettings {
   centre: boolean;
 }
 
-/** `demoted` is a real signal that the surface explains; `failed` is no signal. */
-export type ProbeVerdict = 'passed' | 'demoted' | 'failed';
+const share = z.number().min(0).max(1);
 
-export interface ProbeReport {
-  classes: string[];
-  trainSize: number;
-  testSize: number;
+export const probeReport = z.object({
+  classes: z.array(z.string().max(200)).max(MOST_CLASSES),
+  trainSize: count,
+  testSize: count,
   /** For each layer: cross-validated accuracy inside the train set, and accuracy on the test set. */
-  layers: { within: number; transfer: number }[];
+  layers: z.array(z.object({ within: share, transfer: share })).max(256),
   /** The layer past block 0 that does best inside the train set. */
-  layer: number;
-  accuracy: number;
-  interval: Interval;
+  layer: layerNumber,
+  accuracy: share,
+  interval,
   /** At the same layer without centring, when centring is on. */
-  uncentred: number | null;
+  uncentred: share.nullable(),
   /** The largest class's share of the test set. */
-  chance: number;
-  blockZero: number;
-  bagOfWords: number;
+  chance: share,
+  blockZero: share,
+  bagOfWords: share,
   /** How many shuffles got each number of test examples right, from none to all. */
-  shuffled: number[];
-  p: number;
-  passes: { transfer: boolean; null: boolean; surface: boolean };
-  verdict: ProbeVerdict;
-}
+  shuffled: z.array(count).max(2001),
+  p: share,
+  passes: z.object({ transfer: z.boolean(), null: z.boolean(), surface: z.boolean() }),
+  /** `demoted` is a real signal that the surface explains; `failed` is no signal. */
+  verdict: z.enum(['passed', 'demoted', 'failed']),
+});
+export type ProbeReport = z.infer<typeof probeReport>;
 
 /** Which of the train set's words each text holds. */
 function wordBags(train: readonly Example[], test: readonly Example[]): Vector[] {
@@ -117,18 +122,18 @@ export async function runGates(
     draws.push(accuracyOf(score(products, split, mixed)));
   }
 
-  const hits = (share: number): number => Math.round(share * test.length);
+  const hits = (accuracy: number): number => Math.round(accuracy * test.length);
   const shuffled = range(test.length + 1).fill(0);
   for (const draw of draws) shuffled[hits(draw)]++;
 
   const accuracy = best.transfer;
-  const interval = wilson(hits(accuracy), test.length);
+  const bounds = wilson(hits(accuracy), test.length);
   const chance = Math.max(...classes.map((name) => test.filter(({ label }) => label === name).length)) / test.length;
   const blockZero = layers[0].transfer;
   const bagOfWords = accuracyOf(score(gramOf(wordBags(train, test), centre)));
   const p = tailP(accuracy, draws);
   const passes = {
-    transfer: interval[0] > chance,
+    transfer: bounds[0] > chance,
     null: p < level,
     // The slack keeps a gain of exactly the margin from failing by rounding.
     surface: accuracy - Math.max(blockZero, bagOfWords) >= margin - 1e-9,
@@ -141,7 +146,7 @@ export async function runGates(
     layers: layers.map(({ within, transfer }) => ({ within, transfer })),
     layer: best.layer,
     accuracy,
-    interval,
+    interval: bounds,
     uncentred: centre ? accuracyOf(score(layerGram(best.layer, false))) : null,
     chance,
     blockZero,
