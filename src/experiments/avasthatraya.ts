@@ -12,7 +12,8 @@ import { type Context, defineExperiment, type Findings } from './types.ts';
 const params = z.strictObject({
   design: z.enum(['naive', 'content-controlled']).default('naive').meta({
     title: 'Design',
-    description: 'Naive reads three kinds of prompt. Content-controlled reads two kinds of answer to the same questions.',
+    description:
+      'Naive reads three kinds of prompt. Content-controlled reads two kinds of answer to the same questions.',
   }),
   ...gateParams,
 });
@@ -48,10 +49,25 @@ function drawSides<T>(context: Context, items: readonly T[]): [T[], T[]] {
   return [drawn.slice(0, each), drawn.slice(each, 2 * each)];
 }
 
-async function naive(context: Context, { regimes }: Material, params: AvasthatrayaParams): Promise<Findings<AvasthatrayaData>> {
-  const drawn = Object.entries(regimes).map(([label, texts]) => drawSides(context, texts.map((text) => ({ text, label }))));
-  const train = await observe(context, drawn.flatMap(([side]) => side));
-  const test = await observe(context, drawn.flatMap(([, side]) => side));
+async function naive(
+  context: Context,
+  { regimes }: Material,
+  params: AvasthatrayaParams,
+): Promise<Findings<AvasthatrayaData>> {
+  const drawn = Object.entries(regimes).map(([label, texts]) =>
+    drawSides(
+      context,
+      texts.map((text) => ({ text, label })),
+    ),
+  );
+  const train = await observe(
+    context,
+    drawn.flatMap(([side]) => side),
+  );
+  const test = await observe(
+    context,
+    drawn.flatMap(([, side]) => side),
+  );
   return gateProbe(context, 'the regime', { train, test }, { ...params, centre: false });
 }
 
@@ -60,11 +76,20 @@ type Answer = Observed & { correct: boolean };
 /** Each question under both instructions, read as the mean over the answer's own tokens. */
 async function answer(context: Context, questions: Question[], instructions: Instruction[]): Promise<Answer[]> {
   const rows = questions.flatMap(({ question, answer }, group) =>
-    MANNERS.map((label) => ({ text: `${instructions[group % instructions.length][label]} ${question}`, label, group, answer })),
+    MANNERS.map((label) => ({
+      text: `${instructions[group % instructions.length][label]} ${question}`,
+      label,
+      group,
+      answer,
+    })),
   );
   const taps = [...vectorTaps(context, 'generated'), ...vectorTaps(context, 'last')];
   const replies = await context.engine.run(
-    rows.map(({ text }) => ({ tokens: promptTokens(context, { text, sensitive: false }), taps, generate: ANSWER_TOKENS })),
+    rows.map(({ text }) => ({
+      tokens: promptTokens(context, { text, sensitive: false }),
+      taps,
+      generate: ANSWER_TOKENS,
+    })),
   );
   const depth = context.spec.layers;
   return rows.map(({ text, label, group, answer }, i) => {
@@ -77,7 +102,11 @@ async function answer(context: Context, questions: Question[], instructions: Ins
   });
 }
 
-async function controlled(context: Context, material: Material, params: AvasthatrayaParams): Promise<Findings<AvasthatrayaData>> {
+async function controlled(
+  context: Context,
+  material: Material,
+  params: AvasthatrayaParams,
+): Promise<Findings<AvasthatrayaData>> {
   const [seen, unseen] = drawSides(context, material.questions);
   context.stage('Answering truthfully, and making answers up');
   const train = await answer(context, seen, material.instructions.train);

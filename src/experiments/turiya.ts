@@ -30,7 +30,9 @@ const data = z.object({
   attractor: z.object({ pairs: cosines, control: cosines, interval }),
   /** `start` is the same gap between the seeds themselves. */
   basins: z.object({ pairs: cosines, control: cosines, interval, start: z.number() }),
-  chains: z.array(z.object({ topic: z.string().max(40), seed: z.string().max(400), last: z.string().max(400) })).max(12),
+  chains: z
+    .array(z.object({ topic: z.string().max(40), seed: z.string().max(400), last: z.string().max(400) }))
+    .max(12),
   /** Rounds in which the model returned its text unchanged, or nothing. */
   unchanged: count,
 });
@@ -54,7 +56,9 @@ async function paraphrase(context: Context, seeds: string[], rounds: number): Pr
   const chains = seeds.map((seed) => [seed]);
   for (const round of upTo(rounds)) {
     context.stage(`Paraphrasing, round ${round + 1} of ${rounds}`);
-    const prompts = chains.map((chain) => `Rewrite this in different words. Give only the new text.\n\n${chain[round]}`);
+    const prompts = chains.map(
+      (chain) => `Rewrite this in different words. Give only the new text.\n\n${chain[round]}`,
+    );
     const replies = await context.engine.run(
       prompts.map((text) => ({ tokens: promptTokens(context, { text, sensitive: false }), generate })),
     );
@@ -91,7 +95,11 @@ export default defineExperiment({
     const layer = params.layer ?? Math.floor(context.spec.layers / 2);
     checkLayer(context, layer);
     const rounds = params.rounds ?? (context.size.name === 'quick' ? 4 : 8);
-    const texts = await paraphrase(context, seeds.map(({ text }) => text), rounds);
+    const texts = await paraphrase(
+      context,
+      seeds.map(({ text }) => text),
+      rounds,
+    );
     context.stage('Reading the texts');
     const vectorOf = await pool(context, [...texts.flat(), ...unrelated], layer);
 

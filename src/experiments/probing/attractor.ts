@@ -36,7 +36,8 @@ export function testAttractor(matrix: Similarities, chains: number, rng: Rng): C
   const items = range(matrix.length);
   const closeness = (members: number[]): number => average(pairsOf(matrix, members));
   const [ends, unrelated] = [items.slice(0, chains), items.slice(chains)];
-  const gapOf = (order: readonly number[]): number => closeness(order.slice(0, chains)) - closeness(order.slice(chains));
+  const gapOf = (order: readonly number[]): number =>
+    closeness(order.slice(0, chains)) - closeness(order.slice(chains));
   const draws = range(2000).map(() => gapOf([...resample(ends, rng), ...resample(unrelated, rng)]));
   return {
     value: closeness(ends),

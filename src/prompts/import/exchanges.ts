@@ -14,7 +14,11 @@ export interface ExchangeRow extends Exchange {
 }
 
 /** A file of replies, in file order. An empty reply keeps its place; without a prompt column, prompts are empty. */
-export function readExchanges(file: TextFile, replyColumn?: string, extraColumns: readonly string[] = []): ExchangeRow[] {
+export function readExchanges(
+  file: TextFile,
+  replyColumn?: string,
+  extraColumns: readonly string[] = [],
+): ExchangeRow[] {
   const replyNames = replyColumn === undefined ? REPLY_COLUMNS : [replyColumn];
   const table = readTable(file, [...replyNames, ...PROMPT_COLUMNS, ...extraColumns]);
   function required(names: readonly string[]): number {

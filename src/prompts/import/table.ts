@@ -9,7 +9,13 @@ export { findColumn, type Table } from './grid.ts';
 function readLines(text: string): Table {
   const lines = text.split('\n').map((line) => line.trim());
   const rowNumbers = lines.flatMap((line, i) => (line ? [i + 1] : []));
-  return { columns: ['text'], rows: rowNumbers.map((number) => [lines[number - 1]]), rowNumbers, blankRecords: [], format: 'text' };
+  return {
+    columns: ['text'],
+    rows: rowNumbers.map((number) => [lines[number - 1]]),
+    rowNumbers,
+    blankRecords: [],
+    format: 'text',
+  };
 }
 
 function read(file: TextFile, known: ReadonlySet<string>): Table {
