@@ -1,0 +1,34 @@
+import { Check, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Gate, Tier } from '../../experiments/types.ts';
+import { formatNumber } from './format.ts';
+import { Badge } from './text.tsx';
+
+const TIERS: Record<Tier, string> = {
+  mechanism: 'Mechanism: measured in the model, and tested by intervention.',
+  analogy: 'Analogy: a likeness of function. It does not say that the two things are the same.',
+  metaphor: 'Metaphor: a borrowed name with a testable core. It says nothing of what a model experiences.',
+};
+
+export function TierBadge({ tier }: { tier: Tier }): ReactNode {
+  return (
+    <span className={`tier ${tier}`} title={TIERS[tier]}>
+      {tier}
+    </span>
+  );
+}
+
+export function GateBadge({ gate }: { gate: Gate }): ReactNode {
+  return (
+    <Badge tone={gate.passed ? 'good' : 'bad'}>
+      {gate.passed ? <Check aria-label="Passed:" /> : <X aria-label="Failed:" />}
+      <span>
+        {gate.name}{' '}
+        <span className="gate-detail">
+          {gate.detail}
+          {gate.p !== undefined && `, p ${gate.p < 0.001 ? '< 0.001' : `= ${formatNumber(gate.p)}`}`}
+        </span>
+      </span>
+    </Badge>
+  );
+}
