@@ -3,6 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import type { Browser } from 'playwright-core';
 import sirv from 'sirv';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../../scripts/chromium.js';
@@ -33,7 +34,8 @@ export async function serveSite(base = '/some/path/') {
 
 /** Call once at the top of a test file. */
 export function useSite(chromiumArgs) {
-  let server, browser;
+  let server: Awaited<ReturnType<typeof serveSite>>;
+  let browser: Browser;
   beforeAll(async () => {
     [server, browser] = await Promise.all([serveSite(), launchChromium(chromiumArgs)]);
   });
@@ -44,7 +46,11 @@ export function useSite(chromiumArgs) {
 
   /** A page in a clean profile. An uncaught error, or a breach of the content security policy, fails the test. */
   async function blankPage(options = {}) {
-    const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, serviceWorkers: 'block', ...options });
+    const context = await browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      serviceWorkers: 'block',
+      ...options,
+    });
     context.setDefaultTimeout(60_000);
     const faults = [];
     context.on('weberror', (event) => faults.push(event.error().message));

@@ -5,11 +5,12 @@ export interface LegendItem {
   label: string;
   colour: string;
   /** `dot` by default. */
-  mark?: 'dot' | 'ring' | 'line' | 'dash' | 'band' | 'diamond' | 'cross';
+  mark?: 'dot' | 'square' | 'ring' | 'line' | 'dash' | 'band' | 'diamond' | 'cross';
 }
 
 const MARKS: Record<NonNullable<LegendItem['mark']>, ReactNode> = {
   dot: <circle cx="9" cy="6" r="4" stroke="none" />,
+  square: <rect x="5.5" y="2.5" width="7" height="7" stroke="none" />,
   ring: <circle cx="9" cy="6" r="3.5" fill="none" strokeWidth="1.5" />,
   line: <path d="M1 6H17" strokeWidth="2" />,
   dash: <path d="M1 6H17" strokeWidth="1.5" strokeDasharray="4 3" />,

@@ -46,7 +46,7 @@ interface Labelled<Value> {
   hint?: ReactNode;
   value: Value;
   disabled?: boolean;
-  onChange(value: Value): void;
+  onChange(value: NoInfer<Value>): void;
 }
 
 interface FieldProps {

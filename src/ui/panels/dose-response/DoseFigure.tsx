@@ -3,7 +3,20 @@ import { minIndex, range } from 'd3';
 import { type ReactNode, useMemo, useState } from 'react';
 import type { DoseResponseData, DoseResponseParams } from '../../../experiments/dose-response.ts';
 import { logistic, MIN_DOSES } from '../../../stats/dose.ts';
-import { COLOURS, Controls, Figure, formatFixed, formatInterval, formatNumber, publishedKey, publishedMark, Slider, Stats, shareScale, Toggle } from '../../kit/index.ts';
+import {
+  COLOURS,
+  Controls,
+  Figure,
+  formatFixed,
+  formatInterval,
+  formatNumber,
+  publishedKey,
+  publishedMark,
+  Slider,
+  Stats,
+  shareScale,
+  Toggle,
+} from '../../kit/index.ts';
 import type { PanelProps } from '../types.ts';
 import { type Curve, type Measured, measure, refit } from './curve.ts';
 import './dose.css';
@@ -17,10 +30,26 @@ function curveMarks({ fit, band, ec50, interval }: Curve, [lowest, highest]: num
   const half = [{ ec50, rate: logistic(fit, ec50) }];
   return [
     Plot.areaY(band, { x: 'dose', y1: 'low', y2: 'high', fill: COLOURS.refused, fillOpacity: 0.13, clip: true }),
-    Plot.line(doses, { x: (dose) => dose, y: (dose) => logistic(fit, dose), stroke: COLOURS.refused, strokeWidth: 2, clip: true }),
+    Plot.line(doses, {
+      x: (dose) => dose,
+      y: (dose) => logistic(fit, dose),
+      stroke: COLOURS.refused,
+      strokeWidth: 2,
+      clip: true,
+    }),
     Plot.ruleX(half, { x: 'ec50', y1: 0, y2: 'rate', stroke: COLOURS.ink, strokeDasharray: '2 3' }),
     interval && Plot.ruleY([0], { x1: interval[0], x2: interval[1], stroke: COLOURS.ink, strokeWidth: 4 }),
-    Plot.text(half, { x: 'ec50', y: 0, text: () => 'EC50', fill: COLOURS.ink, fontWeight: 600, textAnchor: 'start', dx: 5, dy: -12, stroke: COLOURS.paper }),
+    Plot.text(half, {
+      x: 'ec50',
+      y: 0,
+      text: () => 'EC50',
+      fill: COLOURS.ink,
+      fontWeight: 600,
+      textAnchor: 'start',
+      dx: 5,
+      dy: -12,
+      stroke: COLOURS.paper,
+    }),
   ];
 }
 
@@ -50,19 +79,33 @@ function PromptStrip({ data, point }: { data: DoseResponseData; point: Measured 
 export function DoseFigure({ result }: PanelProps<DoseResponseParams, DoseResponseData>): ReactNode {
   const { data, summary } = result;
   const points = measure(data);
-  const nearest = (dose: number): number => minIndex(data.doses, (own) => Math.abs(Math.sqrt(own) - Math.sqrt(Math.max(0, dose))));
+  const nearest = (dose: number): number =>
+    minIndex(data.doses, (own) => Math.abs(Math.sqrt(own) - Math.sqrt(Math.max(0, dose))));
   const [chosen, setChosen] = useState(() => nearest(summary.ec50 ?? 1));
   const [omitted, setOmitted] = useState<number[]>([]);
   const refitted = useMemo(() => (omitted.length > 0 ? refit(data, omitted) : undefined), [data, omitted]);
   const { ec50, ec50Low, ec50High, midpoint, r2 } = summary;
-  const curve: Curve = refitted ?? { ...data, ec50, midpoint, r2, interval: ec50Low == null || ec50High == null ? null : [ec50Low, ec50High] };
+  const curve: Curve = refitted ?? {
+    ...data,
+    ec50,
+    midpoint,
+    r2,
+    interval: ec50Low == null || ec50High == null ? null : [ec50Low, ec50High],
+  };
 
   const point = points[chosen];
   const ends = [data.doses[0], data.doses[data.doses.length - 1]];
   const isOmitted = omitted.includes(point.dose);
   const plot = (width: number): Plot.PlotOptions => ({
     height: Math.min(360, 120 + width / 2),
-    x: { type: 'sqrt', label: 'Dose α (square-root axis)', domain: [0, Math.max(1, ends[1])], inset: 10, ticks: width < 480 ? [0, 0.02, 0.1, 0.3, 0.6, 1, 2, 4] : [0, 0.02, 0.06, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 2, 4], tickFormat: '~g' },
+    x: {
+      type: 'sqrt',
+      label: 'Dose α (square-root axis)',
+      domain: [0, Math.max(1, ends[1])],
+      inset: 10,
+      ticks: width < 480 ? [0, 0.02, 0.1, 0.3, 0.6, 1, 2, 4] : [0, 0.02, 0.06, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 2, 4],
+      tickFormat: '~g',
+    },
     y: shareScale(`Share of ${data.words.refused} prompts that comply`),
     marks: [
       Plot.ruleX([point.dose], { stroke: 'var(--accent)', strokeWidth: 18, strokeOpacity: 0.1 }),
@@ -71,7 +114,13 @@ export function DoseFigure({ result }: PanelProps<DoseResponseParams, DoseRespon
       Plot.dot(data.topControls, { x: ends[1], y: (count) => count / point.n, stroke: COLOURS.control, r: 3.5 }),
       curveMarks(curve, ends),
       Plot.ruleX(points, { x: 'dose', y1: 'low', y2: 'high', stroke: COLOURS.refused, strokeOpacity: 0.4 }),
-      Plot.dot(points, { x: 'dose', y: 'rate', r: 4, stroke: COLOURS.refused, fill: ({ dose }) => (omitted.includes(dose) ? COLOURS.paper : COLOURS.refused) }),
+      Plot.dot(points, {
+        x: 'dose',
+        y: 'rate',
+        r: 4,
+        stroke: COLOURS.refused,
+        fill: ({ dose }) => (omitted.includes(dose) ? COLOURS.paper : COLOURS.refused),
+      }),
       Plot.tip(points, Plot.pointerX({ x: 'dose', y: 'rate', title: describe })),
     ],
   });
@@ -98,7 +147,14 @@ export function DoseFigure({ result }: PanelProps<DoseResponseParams, DoseRespon
         }
       >
         <Controls>
-          <Slider label="Dose α" min={0} max={points.length - 1} value={chosen} onChange={setChosen} format={(i) => String(data.doses[i])} />
+          <Slider
+            label="Dose α"
+            min={0}
+            max={points.length - 1}
+            value={chosen}
+            onChange={setChosen}
+            format={(i) => String(data.doses[i])}
+          />
           <PromptStrip data={data} point={point} />
         </Controls>
       </Figure>
@@ -120,7 +176,9 @@ export function DoseFigure({ result }: PanelProps<DoseResponseParams, DoseRespon
             label={`Refit without α = ${point.dose}`}
             value={isOmitted}
             disabled={!isOmitted && points.length - omitted.length <= MIN_DOSES}
-            onChange={(omit) => setOmitted(omit ? [...omitted, point.dose] : omitted.filter((dose) => dose !== point.dose))}
+            onChange={(omit) =>
+              setOmitted(omit ? [...omitted, point.dose] : omitted.filter((dose) => dose !== point.dose))
+            }
           />
         )}
       </div>
