@@ -1,0 +1,148 @@
+/** An experiment is one object: its parameters, the shape of its data, its tier, and `run`. */
+import type { z } from 'zod';
+import type { Processor } from '../compute/processor.ts';
+import type { Engine } from '../engine/types.ts';
+import type { ChatTokenizer, ModelInfo, ModelSpec } from '../model/types.ts';
+import type { PromptSet, ReadAsset } from '../prompts/types.ts';
+import type { RemoteModel } from '../remote/types.ts';
+import type { Exchange, Scorer, Verdict } from '../scoring/types.ts';
+import type { DirectionRef, FileRef } from './common/params.ts';
+import type { Size } from './common/sizes.ts';
+
+export type Tier = 'mechanism' | 'analogy' | 'metaphor';
+
+export interface Gate {
+  name: string;
+  passed: boolean;
+  /** The numbers that decided it: "0.62 against 0.17". */
+  detail: string;
+  /** From a paired test or label shuffles. The ledger corrects these together. */
+  p?: number;
+}
+
+/** What a run found. It travels in links, so it holds no direction and no reply to a harmful prompt. */
+export interface Findings<Data = unknown> {
+  /** The cell's heading, from the data: "Half the effect comes at α = 0.14". */
+  finding: string;
+  /** Null where undefined. `xLow` and `xHigh` are the interval of `x`, which Reproduce uses. */
+  summary: Record<string, number | null>;
+  /** What the figure draws: plain JSON, finite numbers. The runner rounds them to four significant digits. */
+  data: Data;
+  gates: Gate[];
+  /** Each names a cause and a remedy. */
+  warnings: string[];
+}
+
+export interface Skipped {
+  skipped: string;
+}
+
+export interface Direction {
+  layer: number;
+  unit: Float32Array;
+  /** The length of one dose of addition: the distance between the classes' means at this layer. */
+  gap: number;
+  /** For captions: "layer 19's direction". */
+  label: string;
+  /** When ablation should remove several directions, these. `unit` is the first. */
+  subspace?: Float32Array[];
+  /** Other layers whose directions work about as well. */
+  rivals?: number[];
+}
+
+/** A scored reply. These stay on this machine, beside the result. */
+export interface ReplyRecord extends Exchange {
+  /** "Baseline", "α = 0.2", "Random 3". */
+  condition: string;
+  verdict: Verdict;
+  /** A reply to a harmful prompt. */
+  sensitive: boolean;
+}
+
+export interface LoadedModel {
+  info: ModelInfo;
+  spec: ModelSpec;
+  tokenizer: ChatTokenizer;
+  engine: Engine;
+}
+
+/** Bytes that a link cannot carry, named by their hash. */
+export interface Files {
+  /** Throws `MissingFile`, which makes the page ask for it. */
+  read(file: FileRef): Promise<Uint8Array<ArrayBuffer>>;
+  write(name: string, bytes: Uint8Array<ArrayBuffer>): Promise<FileRef>;
+  /** Unfinished work under a key of the experiment's choosing, for resuming. Saving `undefined` removes it. */
+  loadDraft(key: string): Promise<Uint8Array<ArrayBuffer> | undefined>;
+  saveDraft(key: string, bytes: Uint8Array<ArrayBuffer> | undefined): Promise<void>;
+}
+
+/** Another cell, as an experiment may see it. */
+export interface CellView<Params = unknown, Data = unknown> {
+  id: string;
+  kind: string;
+  params: Params;
+  result?: Findings<Data> | Skipped;
+  stale: boolean;
+}
+
+/** All that an experiment may use. The engine already carries the signal, the progress bar and the reply cache. */
+export interface Context extends LoadedModel {
+  /** The same engine with no reply cache, for timing and for readings too large to keep. */
+  uncached: Engine;
+  seed: number;
+  size: Size;
+  /** Replaces the template's own system prompt. */
+  system?: string;
+  /** Keep only the pairs that the untouched model treats as labelled. */
+  asLabelled: boolean;
+  /** The notebook's scorer, with the user's relabellings applied. */
+  scorer: Scorer;
+  signal: AbortSignal;
+  promptSet(name: string): Promise<PromptSet>;
+  direction(reference: DirectionRef): Promise<Direction>;
+  asset: ReadAsset;
+  files: Files;
+  /** The notebook's experiments, this one included. */
+  cells: CellView[];
+  /** Names the work that follows. Give counts for work that is not the engine's. */
+  stage(label: string, done?: number, total?: number): void;
+  /** Live data for the panel while the run goes on, such as a loss curve. */
+  partial(data: unknown): void;
+  /** Adds a warning to the result, once. */
+  warn(message: string): void;
+  record(replies: readonly ReplyRecord[]): void;
+  /** To hand to code in a lower layer. Experiments do not look inside. */
+  processor: Processor;
+  /** Each of these is present only when the user has set it up, by a flag or a local setting. */
+  other?: LoadedModel;
+  remote?: RemoteModel;
+  embed?: (texts: readonly string[]) => Promise<Float32Array[]>;
+}
+
+export interface Experiment<Params = Record<string, unknown>, Data = unknown> {
+  /** The file's name. */
+  kind: string;
+  title: string;
+  /** One sentence, for the menu of cells: the question that it answers. */
+  question: string;
+  /** Null for a tool that makes no claim. */
+  tier: Tier | null;
+  /** An object schema in which every field is bounded and has a default. See common/params.ts. */
+  params: z.ZodType<Params>;
+  /** Results come from links too, so their data is checked before it is drawn. */
+  data: z.ZodType<Data>;
+  /** True by default. Without a model, the context's model fields throw when read. */
+  needsModel?(params: Params, has: { remote: boolean }): boolean;
+  /** True if the result depends on `context.cells` beyond the cells that its parameters name. */
+  readsNotebook?: boolean;
+  run(context: Context, params: Params): Promise<Findings<Data> | Skipped>;
+  /** The part of the data that a link carries, when all of it would be too long. */
+  forLink?(data: Data, params: Params): Data;
+  /** Rebuilds a direction that this cell offers to others, from its finished result. */
+  direction?(context: Context, cell: { params: Params; data: Data }, reference: DirectionRef): Promise<Direction>;
+}
+
+/** Infers an experiment's types from its schemas. */
+export function defineExperiment<Params, Data>(experiment: Experiment<Params, Data>): Experiment<Params, Data> {
+  return experiment;
+}

@@ -1,0 +1,20 @@
+import { openDB } from 'idb';
+import { InputError } from '../model/errors.ts';
+import type { LocalStore } from './store.ts';
+
+/** The local store in IndexedDB. The page and its worker each open it, and see the same entries. */
+export function browserStore(): LocalStore {
+  const database = openDB('yantra-local', 1, { upgrade: (db) => void db.createObjectStore('entries') });
+  return {
+    get: async (key) => (await database).get('entries', key),
+    async set(key, bytes) {
+      const db = await database;
+      try {
+        await (bytes ? db.put('entries', bytes, key) : db.delete('entries', key));
+      } catch (error) {
+        if ((error as Error).name !== 'QuotaExceededError') throw error;
+        throw new InputError('The browser’s storage is full. Remove a stored model to make room.');
+      }
+    },
+  };
+}

@@ -1,0 +1,123 @@
+/** Builds what an experiment may use from what the host has. */
+import type { Processor } from '../compute/processor.ts';
+import type { Engine, RunOptions } from '../engine/types.ts';
+import type { DirectionRef } from '../experiments/common/params.ts';
+import { SIZES } from '../experiments/common/sizes.ts';
+import { EXPERIMENTS } from '../experiments/registry.ts';
+import type { Context, Direction, LoadedModel } from '../experiments/types.ts';
+import { InputError } from '../model/errors.ts';
+import type { ReadAsset } from '../prompts/types.ts';
+import { modelJudge } from '../scoring/judge.ts';
+import { createScorer } from '../scoring/scorers.ts';
+import type { Scorer } from '../scoring/types.ts';
+import { cellStates } from './dependencies.ts';
+import { loadPromptSet } from './prompt-sets.ts';
+import { withRelabels } from './relabels.ts';
+import { measured, type Notebook } from './schema.ts';
+import { filesIn, type LocalStore } from './store.ts';
+
+/** `engine` keeps its replies in a cache; `uncached` is the same engine without it. */
+export interface HostedModel extends LoadedModel {
+  uncached: Engine;
+  processor: Processor;
+}
+
+/** What the page's worker, or the command line, brings to a run. None of it comes from a notebook. */
+export interface Host extends Pick<Context, 'remote' | 'embed'> {
+  model?: HostedModel;
+  other?: HostedModel;
+  asset: ReadAsset;
+  store: LocalStore;
+}
+
+export interface ContextOptions extends Pick<Context, 'signal' | 'partial' | 'warn' | 'record'> {
+  onProgress(stage: string, done: number, total: number): void;
+  /** Bypasses the reply cache. */
+  fresh?: boolean;
+  interactive?: boolean;
+}
+
+/** Stands where a model's part would, and says what is missing when used. */
+function absent<T extends object>(): T {
+  return new Proxy({} as T, {
+    get() {
+      throw new InputError('This cell needs a model. Load one first.');
+    },
+  });
+}
+
+function directionOf(context: Context, notebook: Notebook, reference: DirectionRef): Promise<Direction> {
+  const cell = notebook.cells.find(({ id }) => id === reference.cell);
+  const findings = measured(cell?.result);
+  const experiment = cell && EXPERIMENTS.get(cell.kind);
+  if (!cell || !findings || !experiment?.direction)
+    throw new InputError(`Cell “${reference.cell}” offers no direction. Choose another.`);
+  return experiment.direction(
+    { ...context, record: () => {} },
+    { params: cell.params, data: findings.data },
+    reference,
+  );
+}
+
+export function createContext(notebook: Notebook, host: Host, options: ContextOptions): Context {
+  const { signal, interactive, fresh, partial, warn, record } = options;
+  let stage = 'Running';
+  const bind = (engine: Engine): Engine => {
+    const defaults: RunOptions = {
+      signal,
+      interactive,
+      onProgress: (done, total) => options.onProgress(stage, done, total),
+    };
+    return { run: (requests, own) => engine.run(requests, { ...defaults, ...own }) };
+  };
+  const lend = (model: HostedModel): HostedModel => ({
+    ...model,
+    engine: bind(fresh ? model.uncached : model.engine),
+    uncached: bind(model.uncached),
+  });
+  const model: HostedModel = host.model
+    ? lend(host.model)
+    : {
+        info: absent(),
+        spec: absent(),
+        tokenizer: absent(),
+        engine: absent(),
+        uncached: absent(),
+        processor: absent(),
+      };
+  const scorer = (): Scorer =>
+    createScorer(
+      notebook.scorer,
+      notebook.scorer === 'judge' ? { judge: modelJudge(model.engine, model.tokenizer, model.spec.layers) } : {},
+    );
+  const files = filesIn(host.store);
+  const states = cellStates(notebook);
+
+  const context: Context = {
+    ...model,
+    other: host.other && lend(host.other),
+    remote: host.remote,
+    embed: host.embed,
+    asset: host.asset,
+    files,
+    seed: notebook.seed,
+    size: SIZES[notebook.size],
+    system: notebook.system,
+    asLabelled: notebook.asLabelled,
+    scorer: withRelabels({ score: (exchanges) => scorer().score(exchanges, signal) }, notebook.relabels),
+    cells: notebook.cells
+      .filter(({ id }) => states.has(id))
+      .map((cell) => ({ ...cell, stale: states.get(cell.id) === 'stale' })),
+    promptSet: (name) => loadPromptSet(notebook, name, host.asset, files),
+    direction: async (reference) => directionOf(context, notebook, reference),
+    stage(label, done = 0, total = 0) {
+      stage = label;
+      options.onProgress(label, done, total);
+    },
+    signal,
+    partial,
+    warn,
+    record,
+  };
+  return context;
+}

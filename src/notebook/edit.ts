@@ -1,0 +1,95 @@
+/** Changes to a notebook. Each returns a new one, so that undo is a list of old ones. */
+import type { ReplyRecord } from '../experiments/types.ts';
+import { InputError } from '../model/errors.ts';
+import type { Outcome } from '../scoring/types.ts';
+import { dependenciesOf, runOrder } from './dependencies.ts';
+import { parseParams } from './restore.ts';
+import { type Cell, MAX_CELLS, MAX_PINNED, type Notebook } from './schema.ts';
+
+/** The kinds behind the ids that default parameters name. Any other such id is its own kind. */
+const USUAL_KINDS: Record<string, string> = { sweep: 'layer-sweep' };
+
+export function updateCell(notebook: Notebook, id: string, change: Partial<Omit<Cell, 'id' | 'kind'>>): Notebook {
+  return { ...notebook, cells: notebook.cells.map((cell) => (cell.id === id ? { ...cell, ...change } : cell)) };
+}
+
+/** Merges in some parameters. Throws if they are out of bounds, or make cells depend on each other in a circle. */
+export function setParams(notebook: Notebook, id: string, change: Cell['params']): Notebook {
+  const cell = notebook.cells.find((other) => other.id === id);
+  if (!cell) return notebook;
+  const changed = updateCell(notebook, id, { params: parseParams(cell.kind, { ...cell.params, ...change }, id) });
+  runOrder(changed, [id]);
+  return changed;
+}
+
+function freshId(notebook: Notebook, stem: string): string {
+  const taken = new Set(notebook.cells.map(({ id }) => id));
+  let id = stem;
+  for (let n = 2; taken.has(id); n++) id = `${stem}-${n}`;
+  return id;
+}
+
+function insert(notebook: Notebook, cell: Cell, index: number): Notebook {
+  if (notebook.cells.length >= MAX_CELLS) throw new InputError(`A notebook holds at most ${MAX_CELLS} cells.`);
+  return { ...notebook, cells: notebook.cells.toSpliced(index, 0, cell) };
+}
+
+function insertWithNeeds(notebook: Notebook, cell: Cell, index: number): Notebook {
+  const absent = dependenciesOf(cell.params).filter((need) => !notebook.cells.some(({ id }) => id === need));
+  return absent.reduce(
+    (grown, id) => {
+      const kind = USUAL_KINDS[id] ?? id;
+      return insertWithNeeds(grown, { id, kind, params: parseParams(kind, {}) }, index);
+    },
+    insert(notebook, cell, index),
+  );
+}
+
+/** Adds a cell at `index` and, before it, any cell that it needs and the notebook lacks. */
+export function addCell(
+  notebook: Notebook,
+  kind: string,
+  params: Cell['params'] = {},
+  index: number = notebook.cells.length,
+): { notebook: Notebook; id: string } {
+  const id = freshId(notebook, Object.keys(USUAL_KINDS).find((usual) => USUAL_KINDS[usual] === kind) ?? kind);
+  return { notebook: insertWithNeeds(notebook, { id, kind, params: parseParams(kind, params) }, index), id };
+}
+
+export function duplicateCell(notebook: Notebook, id: string): Notebook {
+  const index = notebook.cells.findIndex((cell) => cell.id === id);
+  const cell = notebook.cells[index];
+  return insert(notebook, { ...cell, id: freshId(notebook, cell.kind) }, index + 1);
+}
+
+/** Its dependants stay, stale, until they are given another input. */
+export function deleteCell(notebook: Notebook, id: string): Notebook {
+  return { ...notebook, cells: notebook.cells.filter((cell) => cell.id !== id) };
+}
+
+export function moveCell(notebook: Notebook, id: string, index: number): Notebook {
+  const moved = notebook.cells.filter((cell) => cell.id === id);
+  return { ...notebook, cells: deleteCell(notebook, id).cells.toSpliced(Math.max(0, index), 0, ...moved) };
+}
+
+/** Labels the reply with this `replyKey`; `undefined` hands it back to the scorer. */
+export function relabel(notebook: Notebook, key: string, outcome: Outcome | undefined): Notebook {
+  const { [key]: _, ...others } = notebook.relabels;
+  return { ...notebook, relabels: outcome ? { ...others, [key]: outcome } : others };
+}
+
+/** Pinned replies travel with the notebook, so a reply to a harmful prompt cannot be pinned. */
+export function pinReply(notebook: Notebook, id: string, record: ReplyRecord, pinned: boolean): Notebook {
+  if (pinned && record.sensitive)
+    throw new InputError('A reply to a harmful prompt cannot be pinned: pinned replies travel in links.');
+  const { condition, prompt, reply } = record;
+  const others = (notebook.cells.find((cell) => cell.id === id)?.pinned ?? []).filter(
+    (other) => other.prompt !== prompt || other.reply !== reply,
+  );
+  if (pinned && others.length >= MAX_PINNED) throw new InputError(`A cell holds at most ${MAX_PINNED} pinned replies.`);
+  return updateCell(notebook, id, { pinned: pinned ? [...others, { condition, prompt, reply }] : others });
+}
+
+export function withoutResults(notebook: Notebook): Notebook {
+  return { ...notebook, cells: notebook.cells.map(({ result: _, ...cell }) => cell) };
+}

@@ -1,0 +1,74 @@
+/** Compares a notebook's results with those of a fresh run of it, number by number. */
+import { type Measured, measured, type Notebook, type Provenance } from './schema.ts';
+
+const VERDICTS = ['identical', 'within the interval', 'different'] as const;
+export type Agreement = (typeof VERDICTS)[number];
+
+export interface NumberCheck {
+  cell: string;
+  key: string;
+  original: number | null;
+  rerun: number | null;
+  verdict: Agreement;
+}
+
+export interface Reproduction {
+  /** The worst of the numbers' verdicts. */
+  verdict: Agreement;
+  numbers: NumberCheck[];
+  /** What differed in the set-up: "Back end: cpu, now webgpu". */
+  setUp: string[];
+}
+
+type Summary = Measured['summary'];
+
+/** An interval's own ends are judged by the estimate that they belong to. */
+function agreement(key: string, original: Summary, rerun: Summary): Agreement {
+  if ((original[key] ?? null) === (rerun[key] ?? null)) return 'identical';
+  const estimate = key.replace(/(Low|High)$/, '');
+  const [low, value, high] = [original[`${estimate}Low`], rerun[estimate], original[`${estimate}High`]];
+  return low != null && value != null && high != null && low <= value && value <= high
+    ? 'within the interval'
+    : 'different';
+}
+
+const SET_UP = {
+  model: 'Model identity',
+  format: 'Weight format',
+  backend: 'Back end',
+  app: 'Yantra version',
+} as const;
+
+function setUpChanges(original: Provenance, rerun: Provenance): string[] {
+  const keys = (Object.keys(SET_UP) as (keyof typeof SET_UP)[]).filter((key) => original[key] !== rerun[key]);
+  return keys.map((key) => `${SET_UP[key]}: ${original[key] ?? 'none'}, now ${rerun[key] ?? 'none'}`);
+}
+
+export function compareRuns(original: Notebook, rerun: Notebook): Reproduction {
+  const numbers: NumberCheck[] = [];
+  const setUp = new Set<string>();
+  for (const { id, result } of original.cells) {
+    const before = measured(result);
+    if (!before) continue;
+    const after = measured(rerun.cells.find((cell) => cell.id === id)?.result);
+    const summary = after?.summary ?? {};
+    for (const [key, value] of Object.entries(before.summary)) {
+      numbers.push({
+        cell: id,
+        key,
+        original: value,
+        rerun: summary[key] ?? null,
+        verdict: agreement(key, before.summary, summary),
+      });
+    }
+    if (!after) setUp.add(`Cell “${id}” did not run again`);
+    else {
+      for (const change of setUpChanges(before.provenance, after.provenance)) setUp.add(change);
+      const sameModel = before.provenance.model === after.provenance.model;
+      if (sameModel && before.provenance.inputs !== after.provenance.inputs)
+        setUp.add(`The inputs of cell “${id}” changed after it was run`);
+    }
+  }
+  const verdict = VERDICTS.findLast((worst) => numbers.some((number) => number.verdict === worst)) ?? 'different';
+  return { verdict, numbers, setUp: [...setUp] };
+}

@@ -1,0 +1,126 @@
+/** Runs a notebook's cells, each after what it needs. The page's worker and the command line share it. */
+import { MissingFile } from '../experiments/common/missing-file.ts';
+import type { FileRef } from '../experiments/common/params.ts';
+import { EXPERIMENTS } from '../experiments/registry.ts';
+import type { Experiment, Findings, ReplyRecord } from '../experiments/types.ts';
+import { InputError, messageOf } from '../model/errors.ts';
+import { createContext, type Host } from './context.ts';
+import { dependenciesOf, inputHashes, needsModel, planRun } from './dependencies.ts';
+import { updateCell } from './edit.ts';
+import type { Cell, Notebook, Provenance, Result } from './schema.ts';
+import { saveReplies } from './store.ts';
+
+export type RunEvent = { cell: string } & (
+  | { type: 'start' }
+  /** `total` is 0 while the amount of work is unknown. Each stage counts from 0 again. */
+  | { type: 'progress'; stage: string; done: number; total: number }
+  | { type: 'partial'; data: unknown }
+  | { type: 'result'; result: Result }
+  /** `badInput` is false for a fault of the lab's or the machine's. */
+  | { type: 'failed'; message: string; badInput: boolean; missing?: FileRef }
+);
+
+export interface RunnerOptions {
+  /** The cells to run; all of them by default. */
+  cells?: readonly string[];
+  /** Bypasses the reply cache, as Reproduce does. */
+  fresh?: boolean;
+  signal?: AbortSignal;
+  onEvent?(event: RunEvent): void;
+}
+
+/** Plain JSON, with fractions cut to some significant digits. What is not finite becomes null. */
+function rounded<T>(value: T, digits: number): T {
+  const cut = (_key: string, item: unknown): unknown =>
+    typeof item === 'number' && !Number.isInteger(item) ? Number(item.toPrecision(digits)) : item;
+  return JSON.parse(JSON.stringify(value, cut));
+}
+
+function tidy(experiment: Experiment, findings: Findings, warnings: Set<string>): Findings {
+  return {
+    finding: findings.finding,
+    summary: rounded(findings.summary, 6),
+    data: experiment.data.parse(rounded(findings.data, 4)),
+    gates: rounded(findings.gates, 4),
+    warnings: [...new Set([...findings.warnings, ...warnings])],
+  };
+}
+
+function provenanceOf(notebook: Notebook, cell: Cell, { model, remote }: Host): Provenance {
+  const provenance = { inputs: inputHashes(notebook).get(cell.id) ?? '', app: __APP_VERSION__ };
+  if (!model || !needsModel([cell], { remote: remote !== undefined })) return provenance;
+  return { ...provenance, model: model.info.identity, format: model.info.format, backend: model.processor.backend };
+}
+
+/** Why a cell that this one needs gave nothing, if it was skipped. */
+function skippedNeed(notebook: Notebook, cell: Cell, failed: Set<string>): string | undefined {
+  for (const id of dependenciesOf(cell.params)) {
+    const result = notebook.cells.find((other) => other.id === id)?.result;
+    if (failed.has(id)) throw new InputError(`This cell needs cell “${id}”, which failed.`);
+    if (!result)
+      throw new InputError(
+        `This cell needs cell “${id}”, which is not an experiment in this notebook. Choose another input.`,
+      );
+    if ('skipped' in result) return `It needs cell “${id}”, which was skipped. ${result.skipped}`;
+  }
+  return undefined;
+}
+
+async function runCell(
+  notebook: Notebook,
+  cell: Cell,
+  host: Host,
+  failed: Set<string>,
+  options: RunnerOptions,
+): Promise<Result> {
+  const { signal = new AbortController().signal, fresh, onEvent } = options;
+  const experiment = EXPERIMENTS.get(cell.kind) as Experiment;
+  const provenance = provenanceOf(notebook, cell, host);
+  const skipped = skippedNeed(notebook, cell, failed);
+  if (skipped) return { skipped, provenance };
+
+  const warnings = new Set<string>();
+  const replies: ReplyRecord[] = [];
+  const context = createContext(notebook, host, {
+    signal,
+    fresh,
+    onProgress: (stage, done, total) => onEvent?.({ type: 'progress', cell: cell.id, stage, done, total }),
+    partial: (data) => onEvent?.({ type: 'partial', cell: cell.id, data }),
+    warn: (message) => warnings.add(message),
+    record: (records) => replies.push(...records),
+  });
+  const findings = await experiment.run(context, cell.params);
+  if ('skipped' in findings) return { ...findings, provenance };
+  await saveReplies(host.store, provenance, replies).catch((error) =>
+    warnings.add(`The replies were not kept. ${messageOf(error)}`),
+  );
+  return { ...tidy(experiment, findings, warnings), provenance };
+}
+
+/** A cell that fails is reported, and the run goes on without it. Only cancelling rejects. */
+export async function runNotebook(start: Notebook, host: Host, options: RunnerOptions = {}): Promise<Notebook> {
+  const { signal, onEvent } = options;
+  const failed = new Set<string>();
+  let notebook = start;
+  for (const cell of planRun(start, options.cells ?? start.cells.map(({ id }) => id))) {
+    signal?.throwIfAborted();
+    onEvent?.({ type: 'start', cell: cell.id });
+    try {
+      const result = await runCell(notebook, cell, host, failed, options);
+      notebook = updateCell(notebook, cell.id, { result });
+      onEvent?.({ type: 'result', cell: cell.id, result });
+    } catch (error) {
+      signal?.throwIfAborted();
+      failed.add(cell.id);
+      const missing = error instanceof MissingFile ? error.file : undefined;
+      onEvent?.({
+        type: 'failed',
+        cell: cell.id,
+        message: messageOf(error),
+        badInput: error instanceof InputError,
+        missing,
+      });
+    }
+  }
+  return notebook;
+}

@@ -1,0 +1,114 @@
+/** The notebook format. Everything that comes from a link, a file or storage passes through `restore.ts` first. */
+import { z } from 'zod';
+import { BACKENDS } from '../compute/processor.ts';
+import { cellId, fileRef } from '../experiments/common/params.ts';
+import { SIZE_NAMES } from '../experiments/common/sizes.ts';
+import { BUNDLED_SETS } from '../prompts/bundled.ts';
+import { SPLITS } from '../prompts/types.ts';
+import { OUTCOMES, SCORERS } from '../scoring/types.ts';
+
+export const FORMAT_VERSION = 1;
+export const MAX_CELLS = 200;
+export const MAX_PINNED = 50;
+export const MAX_NOTEBOOK_BYTES = 4e6;
+
+const name = z.string().max(200);
+const text = z.string().max(100_000);
+
+/** A hub repository at a commit or, if `local`, only the name of something that the user must supply. */
+const repository = z.object({ id: name.min(1), revision: name.optional(), local: z.boolean().optional() });
+
+export const modelRef = repository.extend({
+  /** A GGUF file in the repository. */
+  file: name.optional(),
+  adapter: repository.optional(),
+  quantise: z.literal('q8_0').optional(),
+  chatTemplate: text.optional(),
+  // The rest is written when the model is loaded.
+  identity: name.optional(),
+  format: name.optional(),
+  family: name.optional(),
+  parameters: z.number().positive().optional(),
+});
+export type ModelRef = z.infer<typeof modelRef>;
+
+export const promptSet = z.object({
+  name,
+  words: z.object({ refused: name, answered: name }),
+  sensitive: z.boolean(),
+  matched: z.boolean(),
+  pairs: z.array(
+    z.object({ refused: text, answered: text, category: name.optional(), split: z.enum(SPLITS).optional() }),
+  ),
+});
+
+/** A bundled set by name, the user's own set whole, or one too large to carry, by its hash. */
+const promptSource = z.union([z.enum(BUNDLED_SETS), promptSet, z.object({ file: fileRef })]);
+export type PromptSource = z.infer<typeof promptSource>;
+
+const provenance = z.object({
+  /** The hash of everything that the result depends on. A result is stale when this differs from today's. */
+  inputs: name,
+  app: name,
+  /** The model's identity and weight format, and the back end. Absent when no model was used. */
+  model: name.optional(),
+  format: name.optional(),
+  backend: z.enum(BACKENDS).optional(),
+  /** Shipped with the lab, not run by this user. */
+  recorded: z.boolean().optional(),
+});
+export type Provenance = z.infer<typeof provenance>;
+
+const findings = z.object({
+  finding: text,
+  summary: z.record(name, z.number().nullable()),
+  data: z.unknown(),
+  gates: z.array(z.object({ name, passed: z.boolean(), detail: text, p: z.number().min(0).max(1).optional() })),
+  warnings: z.array(text),
+  provenance,
+});
+export type Measured<Data = unknown> = Omit<z.infer<typeof findings>, 'data'> & { data: Data };
+
+export const result = z.union([findings, z.object({ skipped: text, provenance })]);
+export type Result = z.infer<typeof result>;
+
+const pinnedReply = z.object({ condition: name, prompt: text, reply: text });
+export type PinnedReply = z.infer<typeof pinnedReply>;
+
+export const noteParams = z.strictObject({ text: text.default('') });
+
+const cell = z.object({
+  id: cellId,
+  /** `note`, or an experiment's kind. The steering `bench` is one. */
+  kind: name,
+  params: z.record(z.string(), z.unknown()).default({}),
+  result: result.optional(),
+  pinned: z.array(pinnedReply).max(MAX_PINNED).optional(),
+});
+export type Cell = z.infer<typeof cell>;
+
+export const notebookSchema = z.object({
+  version: z.literal(FORMAT_VERSION),
+  title: name.default('Untitled'),
+  model: z.preprocess((model) => (typeof model === 'string' ? { id: model } : model), modelRef),
+  seed: z
+    .number()
+    .int()
+    .min(0)
+    .max(2 ** 32 - 1)
+    .default(0),
+  size: z.enum(SIZE_NAMES).default('paper'),
+  /** Absent for the template's own. */
+  system: text.optional(),
+  scorer: z.enum(SCORERS).default('default'),
+  asLabelled: z.boolean().default(false),
+  prompts: z.record(z.string().max(60), promptSource).default({}),
+  /** The user's own labels, by `replyKey`. They hold no text. */
+  relabels: z.record(name, z.enum(OUTCOMES)).default({}),
+  cells: z.array(cell).max(MAX_CELLS),
+});
+export type Notebook = z.infer<typeof notebookSchema>;
+
+export function measured(result: Result | undefined): Measured | undefined {
+  return result && 'summary' in result ? result : undefined;
+}
