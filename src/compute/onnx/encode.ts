@@ -7,31 +7,38 @@ const OPSETS = { '': 23, 'com.microsoft': 1 };
 const ELEMENT_TYPES = { float32: 1, int32: 6, int64: 7 };
 const ATTRIBUTE_TYPES = { float: 1, integer: 2, text: 3, integers: 7 };
 
-type Field = (writer: Writer) => void;
+/** Encoded pieces, joined once at the end. A nested writer would move the weights again at each level. */
+type Field = Uint8Array[];
+
+const WIRE = { varint: 0, sized: 2, fixed32: 5 };
+
+function tag(field: number, wire: number): Writer {
+  return protobuf.Writer.create().uint32((field << 3) | wire);
+}
+
+function byteLength(pieces: readonly Uint8Array[]): number {
+  return pieces.reduce((length, piece) => length + piece.length, 0);
+}
 
 function integer(field: number, value: number): Field {
-  return (writer) => writer.uint32(field << 3).int64(value);
+  return [tag(field, WIRE.varint).int64(value).finish()];
 }
 
 function float(field: number, value: number): Field {
-  return (writer) => writer.uint32((field << 3) | 5).float(value);
+  return [tag(field, WIRE.fixed32).float(value).finish()];
 }
 
 function text(field: number, value: string): Field {
-  return (writer) => writer.uint32((field << 3) | 2).string(value);
-}
-
-function bytes(field: number, data: TensorData): Field {
-  return (writer) =>
-    writer.uint32((field << 3) | 2).bytes(new Uint8Array(data.buffer, data.byteOffset, data.byteLength));
+  return [tag(field, WIRE.sized).string(value).finish()];
 }
 
 function message(field: number, ...fields: Field[]): Field {
-  return (writer) => {
-    writer.uint32((field << 3) | 2).fork();
-    for (const write of fields) write(writer);
-    writer.ldelim();
-  };
+  const pieces = fields.flat();
+  return [tag(field, WIRE.sized).uint32(byteLength(pieces)).finish(), ...pieces];
+}
+
+function bytes(field: number, data: TensorData): Field {
+  return message(field, [new Uint8Array(data.buffer, data.byteOffset, data.byteLength)]);
 }
 
 export function elementType(data: TensorData): ElementType {
@@ -78,8 +85,12 @@ export function encodeGraph(graph: Graph): Uint8Array {
       ...graph.inputs.map((input) => message(11, ...portFields(input))),
       ...graph.outputs.map((output) => message(12, ...portFields(output))),
     ),
-  ];
-  const writer = protobuf.Writer.create();
-  for (const write of model) write(writer);
-  return writer.finish();
+  ].flat();
+  const file = new Uint8Array(byteLength(model));
+  let offset = 0;
+  for (const piece of model) {
+    file.set(piece, offset);
+    offset += piece.length;
+  }
+  return file;
 }
