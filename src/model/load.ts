@@ -1,7 +1,10 @@
+import { InputError } from './errors.ts';
 import { hashValue } from './hash.ts';
 import { hashFiles } from './identity.ts';
+import { ADAPTER_FILES, adapterFiles, applyAdapter } from './lora.ts';
+import type { ModelParts } from './parts.ts';
 import { quantiseMatrix } from './quantise.ts';
-import type { ModelSource } from './source.ts';
+import { findFile, isGguf, jsonObject, type ModelFile, type ModelSource, readJson } from './source.ts';
 import { ModelTokenizer } from './tokenizer/chat.ts';
 import { readTransformersModel } from './transformers.ts';
 import type { Checkpoint } from './types.ts';
@@ -17,20 +20,40 @@ export interface LoadOptions {
   signal?: AbortSignal;
 }
 
+async function readParts(source: ModelSource): Promise<ModelParts> {
+  const adapterConfig = findFile(source, ADAPTER_FILES[0]);
+  if (adapterConfig && !findFile(source, 'config.json')) {
+    const base = (await readJson(adapterConfig, jsonObject)).base_model_name_or_path;
+    const which = typeof base === 'string' ? `, ${JSON.stringify(base)}` : '';
+    throw new InputError(`${source.id} is an adapter, not a model: give it as the adapter of its base model${which}.`);
+  }
+  return readTransformersModel(source);
+}
+
+async function identify(source: ModelSource, files: readonly ModelFile[], options: LoadOptions): Promise<string> {
+  const { chatTemplate, quantise, signal } = options;
+  const base = source.revision ?? (await hashFiles(files, signal));
+  // One commit may hold several GGUF files.
+  const gguf = source.revision && files.find(({ name }) => isGguf(name))?.name;
+  const adapter = options.adapter && (await hashFiles(adapterFiles(options.adapter), signal));
+  const changes = { gguf, adapter, chatTemplate, quantise };
+  return Object.values(changes).some(Boolean) ? hashValue({ base, ...changes }) : base;
+}
+
 /** Reads the settings, the tokenizer and the norms, and checks every tensor. The matrices stay in their files. */
 export async function loadCheckpoint(source: ModelSource, options: LoadOptions = {}): Promise<Checkpoint> {
-  const { chatTemplate, quantise, signal } = options;
-  const { spec, files, ...parts } = await readTransformersModel(source);
-  const weights = quantise ? mapMatrices(parts.weights, quantiseMatrix) : parts.weights;
+  const { chatTemplate, adapter, quantise } = options;
+  const { spec, files, ...parts } = await readParts(source);
+  const adapted = adapter ? await applyAdapter(parts.weights, adapter) : parts.weights;
+  const weights = quantise ? mapMatrices(adapted, quantiseMatrix) : adapted;
   const supplied = chatTemplate ? { template: chatTemplate, suppliesBos: true } : {};
   const tokenizer = new ModelTokenizer(source.id, { ...parts.tokenizer, ...supplied });
-  const base = source.revision ?? (await hashFiles(files, signal));
-  const identity = chatTemplate || quantise ? hashValue({ base, chatTemplate, quantise }) : base;
   return {
     info: {
       id: source.id,
       ...(source.revision && { revision: source.revision }),
-      identity,
+      ...(adapter && { adapter: adapter.id }),
+      identity: await identify(source, files, options),
       format: mainFormat(weights),
       family: spec.family,
       parameters: countParameters(weights),

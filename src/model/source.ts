@@ -17,6 +17,8 @@ export interface ModelSource {
   files: readonly ModelFile[];
 }
 
+export const isGguf = (name: string): boolean => /\.gguf$/i.test(name);
+
 export function blobFile(name: string, blob: Blob): ModelFile {
   return { name, size: blob.size, read: async (from, to) => new Uint8Array(await blob.slice(from, to).arrayBuffer()) };
 }

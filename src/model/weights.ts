@@ -15,7 +15,7 @@ export const BLOCK_MODULES = {
   down: 'mlp.down_proj',
 } as const;
 export type MatrixRole = keyof typeof BLOCK_MODULES;
-const MATRIX_ROLES = Object.keys(BLOCK_MODULES) as MatrixRole[];
+export const MATRIX_ROLES = Object.keys(BLOCK_MODULES) as MatrixRole[];
 
 export type BlockRole =
   MatrixRole | 'attentionNorm' | 'mlpNorm' | 'queryNorm' | 'keyNorm' | 'postAttentionNorm' | 'postMlpNorm';

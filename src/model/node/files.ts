@@ -6,7 +6,7 @@ import type { ModelFile, ModelSource } from '../source.ts';
 /** Node reads less than 2 GiB in a call. */
 const MAX_READ_BYTES = 2 ** 30;
 
-async function readRange(path: string, from: number, to: number): Promise<Uint8Array<ArrayBuffer>> {
+export async function readRange(path: string, from: number, to: number): Promise<Uint8Array<ArrayBuffer>> {
   const bytes = new Uint8Array(to - from);
   const handle = await open(path);
   try {

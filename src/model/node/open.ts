@@ -1,30 +1,67 @@
-import { readFile } from 'node:fs/promises';
+/** Models in Node: folders, files, and the hub under the same environment variables as Python's client. */
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../errors.ts';
+import { type DownloadOptions, download, hubId } from '../hub/download.ts';
+import { chooseFiles, type HubName, parseHubName } from '../hub/names.ts';
+import { HubUnavailable } from '../hub/request.ts';
+import type { HubOptions } from '../hub/types.ts';
 import { type LoadOptions, loadCheckpoint } from '../load.ts';
 import type { ModelSource } from '../source.ts';
 import type { Checkpoint } from '../types.ts';
 import { diskSource } from './files.ts';
+import { CacheStore } from './store.ts';
 
-export interface OpenOptions extends Omit<LoadOptions, 'adapter'> {
-  revision?: string;
-  token?: string;
+export interface OpenOptions extends HubOptions, Omit<LoadOptions, 'adapter'> {
   /** A PEFT LoRA adapter's hub id or folder. */
   adapter?: string;
-  /** Bytes downloaded, and in all. */
-  onProgress?(done: number, total: number): void;
 }
 
-async function cachedSource(id: string): Promise<ModelSource> {
-  const folder = join(homedir(), '.cache/huggingface/hub', `models--${id.replace('/', '--')}`);
-  const revision = await readFile(join(folder, 'refs/main'), 'utf8').catch(() => 'none');
-  const source = await diskSource(join(folder, 'snapshots', revision));
-  if (!source) throw new InputError(`No model at ${id}.`);
-  return { ...source, id, revision };
+function hubCache({ HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env): CacheStore {
+  const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
+  return new CacheStore(HF_HUB_CACHE || join(home, 'hub'));
 }
 
-/** `name` is a hub id, a folder or a .gguf file. */
-export async function openModel(name: string, { adapter, ...options }: OpenOptions = {}): Promise<Checkpoint> {
-  return loadCheckpoint((await diskSource(name)) ?? (await cachedSource(name)), options);
+function withEnvironment(options: DownloadOptions): DownloadOptions {
+  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_DOWNLOAD_TIMEOUT } = process.env;
+  return {
+    ...options,
+    endpoint: options.endpoint || HF_ENDPOINT || undefined,
+    token: options.token || HF_TOKEN,
+    stallTimeout: options.stallTimeout ?? (1000 * Number(HF_HUB_DOWNLOAD_TIMEOUT) || undefined),
+  };
+}
+
+async function cachedSource(hubName: HubName, { revision, kind }: DownloadOptions): Promise<ModelSource | undefined> {
+  const snapshot = await hubCache().snapshot(hubName.repository, revision ?? 'main');
+  if (!snapshot?.files.some(({ name }) => /\.(safetensors|gguf)$/i.test(name))) return undefined;
+  const files = chooseFiles(hubName, snapshot.files, kind ?? 'model');
+  return { id: hubId(hubName, files), revision: snapshot.revision, files };
+}
+
+async function findSource(name: string, options: DownloadOptions): Promise<ModelSource> {
+  const local = await diskSource(name);
+  if (local) return local;
+  const hubName = parseHubName(name);
+  if (!hubName) throw new InputError(`No folder or file was found at ${name}, and it is not a hub id (owner/name).`);
+  const cached = await cachedSource(hubName, options).catch(() => undefined);
+  if (/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) {
+    if (!cached) throw new InputError(`${name} is not in the cache, and HF_HUB_OFFLINE is set.`);
+    return cached;
+  }
+  const store = hubCache();
+  const onlyPythonKnows = cached && !(await store.readManifest(hubName.repository, options.revision ?? 'main'));
+  try {
+    return await download(name, store, withEnvironment(options));
+  } catch (error) {
+    if (onlyPythonKnows && error instanceof HubUnavailable) return cached;
+    throw error;
+  }
+}
+
+/** `name` is a folder, a .gguf file or a hub id. */
+export async function openModel(name: string, options: OpenOptions = {}): Promise<Checkpoint> {
+  const adapterOptions = { ...options, revision: undefined, kind: 'adapter' } as const;
+  const adapter = options.adapter ? await findSource(options.adapter, adapterOptions) : undefined;
+  return loadCheckpoint(await findSource(name, options), { ...options, adapter });
 }

@@ -1,0 +1,45 @@
+/** Models in the browser. Opening one from the hub must happen in a worker. */
+import { min } from 'd3';
+import { InputError } from '../errors.ts';
+import { type DownloadOptions, type DownloadPlan, download, planDownload } from '../hub/download.ts';
+import type { HubOptions } from '../hub/types.ts';
+import { type LoadOptions, loadCheckpoint } from '../load.ts';
+import { blobFile, type ModelSource } from '../source.ts';
+import type { Checkpoint } from '../types.ts';
+import { browserStore } from './store.ts';
+
+/** A hub id, or what the user picked: a folder's files, or one .gguf file. */
+export type ModelChoice = string | readonly File[];
+
+export interface BrowserOpenOptions extends HubOptions, Omit<LoadOptions, 'adapter'> {
+  adapter?: ModelChoice;
+}
+
+/** A picked folder comes with its subfolders, such as a trainer's earlier checkpoints: those are left out. */
+export function pickedSource(picked: readonly File[]): ModelSource {
+  if (picked.length === 0) throw new InputError('No files were chosen.');
+  const foldersOf = (file: File) => (file.webkitRelativePath ?? '').split('/').slice(0, -1);
+  const depth = min(picked, (file) => foldersOf(file).length);
+  const files = picked.filter((file) => foldersOf(file).length === depth);
+  const id = foldersOf(files[0]).at(-1) ?? (files.length === 1 ? files[0].name : 'Local model');
+  return { id, files: files.map((file) => blobFile(file.name, file)) };
+}
+
+export function planBrowserDownload(id: string, options?: DownloadOptions): Promise<DownloadPlan> {
+  return planDownload(id, browserStore, options);
+}
+
+/** Stores a hub model without opening it. */
+export function downloadToBrowser(id: string, options?: DownloadOptions): Promise<ModelSource> {
+  return download(id, browserStore, options);
+}
+
+async function findSource(choice: ModelChoice, options: DownloadOptions): Promise<ModelSource> {
+  return typeof choice === 'string' ? downloadToBrowser(choice, options) : pickedSource(choice);
+}
+
+export async function openBrowserModel(choice: ModelChoice, options: BrowserOpenOptions = {}): Promise<Checkpoint> {
+  const adapterOptions = { ...options, revision: undefined, kind: 'adapter' } as const;
+  const adapter = options.adapter ? await findSource(options.adapter, adapterOptions) : undefined;
+  return loadCheckpoint(await findSource(choice, options), { ...options, adapter });
+}
