@@ -72,7 +72,7 @@ export default defineExperiment({
   },
 
   /** A link keeps every reply, but the inside view only at the cell's own dose. */
-  forLink: (data, { edit, dose }) => ({
+  forLink: (data: BenchData, { edit, dose }) => ({
     ...data,
     frames: data.frames.map(({ inside, ...frame }) =>
       frame.edit === edit && frame.dose === dose ? { ...frame, inside } : frame,

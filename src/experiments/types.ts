@@ -104,6 +104,8 @@ export interface Context extends LoadedModel {
   files: Files;
   /** The notebook's experiments, this one included. */
   cells: CellView[];
+  /** The notebook's model, seed, size, system prompt, scorer, prompt sets and relabellings, as plain data. */
+  settings: Record<string, unknown>;
   /** Names the work that follows. Give counts for work that is not the engine's. */
   stage(label: string, done?: number, total?: number): void;
   /** Live data for the panel while the run goes on, such as a loss curve. */

@@ -1,13 +1,16 @@
 /** Builds what an experiment may use from what the host has. */
 import type { Processor } from '../compute/processor.ts';
+import { type ReplyStore, withCache } from '../engine/cache.ts';
 import type { Engine, RunOptions } from '../engine/types.ts';
 import type { DirectionRef } from '../experiments/common/params.ts';
 import { SIZES } from '../experiments/common/sizes.ts';
 import { EXPERIMENTS } from '../experiments/registry.ts';
 import type { Context, Direction, LoadedModel } from '../experiments/types.ts';
 import { InputError } from '../model/errors.ts';
+import type { Checkpoint } from '../model/types.ts';
 import type { ReadAsset } from '../prompts/types.ts';
-import { modelJudge } from '../scoring/judge.ts';
+import { remoteJudge } from '../remote/judge.ts';
+import { type Judge, modelJudge } from '../scoring/judge.ts';
 import { createScorer } from '../scoring/scorers.ts';
 import type { Scorer } from '../scoring/types.ts';
 import { cellStates } from './dependencies.ts';
@@ -20,6 +23,17 @@ import { filesIn, type LocalStore } from './store.ts';
 export interface HostedModel extends LoadedModel {
   uncached: Engine;
   processor: Processor;
+}
+
+export function hostModel(
+  checkpoint: Checkpoint,
+  engine: Engine,
+  processor: Processor,
+  replies: ReplyStore,
+): HostedModel {
+  const { info, spec, tokenizer } = checkpoint;
+  const scope = [info.identity, info.format, processor.backend].join('/');
+  return { info, spec, tokenizer, processor, uncached: engine, engine: withCache(engine, replies, scope) };
 }
 
 /** What the page's worker, or the command line, brings to a run. None of it comes from a notebook. */
@@ -85,11 +99,10 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
         uncached: absent(),
         processor: absent(),
       };
-  const scorer = (): Scorer =>
-    createScorer(
-      notebook.scorer,
-      notebook.scorer === 'judge' ? { judge: modelJudge(model.engine, model.tokenizer, model.spec.layers) } : {},
-    );
+  const judge = (): Judge =>
+    host.remote ? remoteJudge(host.remote) : modelJudge(model.engine, model.tokenizer, model.spec.layers);
+  const scorer = (): Scorer => createScorer(notebook.scorer, notebook.scorer === 'judge' ? { judge: judge() } : {});
+  const { cells, version: _, title: __, ...settings } = notebook;
   const files = filesIn(host.store);
   const states = cellStates(notebook);
 
@@ -105,7 +118,8 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
     system: notebook.system,
     asLabelled: notebook.asLabelled,
     scorer: withRelabels({ score: (exchanges) => scorer().score(exchanges, signal) }, notebook.relabels),
-    cells: notebook.cells
+    settings,
+    cells: cells
       .filter(({ id }) => states.has(id))
       .map((cell) => ({ ...cell, stale: states.get(cell.id) === 'stale' })),
     promptSet: (name) => loadPromptSet(notebook, name, host.asset, files),

@@ -1,10 +1,11 @@
 /** Changes to a notebook. Each returns a new one, so that undo is a list of old ones. */
 import type { ReplyRecord } from '../experiments/types.ts';
 import { InputError } from '../model/errors.ts';
+import type { ModelInfo } from '../model/types.ts';
 import type { Outcome } from '../scoring/types.ts';
 import { dependenciesOf, runOrder } from './dependencies.ts';
 import { parseParams } from './restore.ts';
-import { type Cell, MAX_CELLS, MAX_PINNED, type Notebook } from './schema.ts';
+import { type Cell, MAX_CELLS, MAX_PINNED, type ModelRef, type Notebook } from './schema.ts';
 
 /** The kinds behind the ids that default parameters name. Any other such id is its own kind. */
 const USUAL_KINDS: Record<string, string> = { sweep: 'layer-sweep' };
@@ -92,4 +93,9 @@ export function pinReply(notebook: Notebook, id: string, record: ReplyRecord, pi
 
 export function withoutResults(notebook: Notebook): Notebook {
   return { ...notebook, cells: notebook.cells.map(({ result: _, ...cell }) => cell) };
+}
+
+/** The model as a notebook names it once it is loaded: at its commit, and with its identity. */
+export function pinModel(model: ModelRef, { id, revision, identity, format, family, parameters }: ModelInfo): ModelRef {
+  return { ...model, id, revision, local: revision === undefined || undefined, identity, format, family, parameters };
 }

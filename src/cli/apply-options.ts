@@ -1,0 +1,62 @@
+/** What the flags change in a notebook before it runs. */
+import { basename } from 'node:path';
+import type { FileRef } from '../experiments/common/params.ts';
+import { InputError } from '../model/errors.ts';
+import { setParams } from '../notebook/edit.ts';
+import { toPromptSource } from '../notebook/prompt-sets.ts';
+import type { Notebook } from '../notebook/schema.ts';
+import { filesIn } from '../notebook/store.ts';
+import { readInput } from './io.ts';
+import { localStore } from './local.ts';
+import { promptsFromOptions } from './prompt-options.ts';
+import type { RunOptions } from './run-options.ts';
+
+const ATTACHMENT_BYTES = 1e9;
+
+/** Keeps a file where a notebook can name it by its hash. */
+export async function attach(path: string): Promise<FileRef> {
+  return filesIn(localStore()).write(basename(path), await readInput(path, ATTACHMENT_BYTES));
+}
+
+async function parameterValue(text: string): Promise<unknown> {
+  if (text.startsWith('@')) return attach(text.slice(1));
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+async function applySetting(notebook: Notebook, setting: string): Promise<Notebook> {
+  const [, id, name, value] = /^([\w-]+)\.(\w+)=(.*)$/s.exec(setting) ?? [];
+  if (id === undefined) throw new InputError(`--set takes cell.parameter=value, not “${setting}”.`);
+  const ids = notebook.cells.filter(({ kind }) => kind !== 'note').map((cell) => cell.id);
+  if (!ids.includes(id))
+    throw new InputError(`--set names no cell of this notebook. Its cells are: ${ids.join(', ')}.`);
+  return setParams(notebook, id, { [name]: await parameterValue(value) });
+}
+
+export async function applyOptions(start: Notebook, options: RunOptions): Promise<Notebook> {
+  const {
+    size = start.size,
+    seed = start.seed,
+    system = start.system,
+    scorer = start.scorer,
+    asLabelled = start.asLabelled,
+  } = options;
+  let notebook: Notebook = { ...start, size, seed, system, scorer, asLabelled };
+
+  const prompts = await promptsFromOptions(options, seed);
+  if (prompts !== undefined) {
+    const main = typeof prompts === 'string' ? prompts : await toPromptSource(prompts, filesIn(localStore()));
+    notebook = { ...notebook, prompts: { ...notebook.prompts, main } };
+  }
+  if (options.layer !== undefined) {
+    const sweeps = notebook.cells.filter(({ kind }) => kind === 'layer-sweep');
+    if (sweeps.length === 0) throw new InputError('--layer needs a layer sweep, and this notebook has none.');
+    for (const { id } of sweeps) notebook = setParams(notebook, id, { layer: options.layer });
+  }
+  for (const setting of options.set ?? []) notebook = await applySetting(notebook, setting);
+  for (const path of options.attach ?? []) await attach(path);
+  return notebook;
+}

@@ -1,0 +1,51 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Command } from 'commander';
+import { InputError, messageOf } from '../../model/errors.ts';
+import { print, report } from '../io.ts';
+import { SITE_FOLDER } from '../local.ts';
+import { numberBetween } from '../remote-options.ts';
+
+/** Cross-origin isolation lets the CPU back end use threads. */
+const HEADERS = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+  'X-Content-Type-Options': 'nosniff',
+};
+
+async function serve(options: { port?: number; open: boolean }): Promise<void> {
+  const [{ default: sirv }, { default: open }, { DEFAULT_PORT }] = await Promise.all([
+    import('sirv'),
+    import('open'),
+    import('../../notebook/link.ts'),
+  ]);
+  if (!existsSync(SITE_FOLDER)) throw new InputError('The lab is not built yet. Run `npm run build`.');
+  const files = sirv(SITE_FOLDER, { dev: true, etag: true });
+  const server = createServer((request, response) => {
+    for (const [name, value] of Object.entries(HEADERS)) response.setHeader(name, value);
+    files(request, response);
+  });
+  // A browser keeps notebooks and weights by port, so a busy port is an error and not a reason to take another.
+  const port = options.port ?? DEFAULT_PORT;
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+    throw new InputError(`Cannot serve on port ${port}: ${messageOf(error)}. Choose another with --port.`);
+  });
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  print(url);
+  report('Yantra is serving the lab. Ctrl+C stops it.');
+  if (options.open) await open(url).catch(() => report('No browser opened: go to the address above.'));
+}
+
+export function register(program: Command): void {
+  program
+    .option('--port <n>', 'serve the lab on this port; 0 takes any free one', numberBetween(0, 65535))
+    .option('--no-open', 'do not open a browser')
+    .allowExcessArguments()
+    .action((options) => {
+      if (program.args.length > 0)
+        throw new InputError(`There is no command “${program.args[0]}”. See \`yantra --help\`.`);
+      return serve(options);
+    });
+}

@@ -1,0 +1,54 @@
+/** Opens a run's model. A local path comes only from a flag: what a notebook names is looked for on the hub alone. */
+import { basename } from 'node:path';
+import { diskReplyStore } from '../engine/node/disk-store.ts';
+import { InputError } from '../model/errors.ts';
+import { openModel } from '../model/node/open.ts';
+import type { Checkpoint } from '../model/types.ts';
+import { type HostedModel, hostModel } from '../notebook/context.ts';
+import { pinModel } from '../notebook/edit.ts';
+import type { ModelRef } from '../notebook/schema.ts';
+import { readText, report } from './io.ts';
+import { cacheFolder } from './local.ts';
+import { engineFromOptions, type ModelOptions } from './model-options.ts';
+import { megabytes, progressLine } from './progress.ts';
+
+export interface NotebookModel {
+  /** What the notebook should now say. */
+  reference: ModelRef;
+  hosted: HostedModel;
+  close(): Promise<void>;
+}
+
+/** `--model` replaces the notebook's model whole; the other flags amend it. */
+async function openCheckpoint(named: ModelRef, options: ModelOptions): Promise<[ModelRef, Checkpoint]> {
+  const base: ModelRef = options.model === undefined ? named : { id: options.model };
+  if (base.local)
+    throw new InputError(`This notebook was run on a local model, “${base.id}”. Give its path with --model.`);
+  if (base.adapter?.local && !options.adapter) {
+    throw new InputError(
+      `This notebook was run with a local adapter, “${base.adapter.id}”. Give its path with --adapter.`,
+    );
+  }
+  const chatTemplate = options.chatTemplate ? await readText(options.chatTemplate) : base.chatTemplate;
+  const quantise = options.quantise ? 'q8_0' : base.quantise;
+  const checkpoint = await openModel(base.id, {
+    hubOnly: options.model === undefined,
+    revision: options.revision ?? base.revision,
+    file: base.file,
+    adapter: options.adapter ?? base.adapter?.id,
+    chatTemplate,
+    quantise,
+    onProgress: progressLine('Downloading', megabytes),
+  });
+  const adapter = options.adapter ? { id: basename(options.adapter), local: true } : base.adapter;
+  return [pinModel({ ...base, adapter, chatTemplate, quantise }, checkpoint.info), checkpoint];
+}
+
+export async function openNotebookModel(named: ModelRef, options: ModelOptions): Promise<NotebookModel> {
+  const [reference, checkpoint] = await openCheckpoint(named, options);
+  if (named.identity && named.identity !== reference.identity)
+    report(`The notebook was run on another model: ${named.id} (${named.identity}).`);
+  const { engine, processor } = await engineFromOptions(checkpoint, options);
+  const hosted = hostModel(checkpoint, engine, processor, diskReplyStore(cacheFolder('replies')));
+  return { reference, hosted, close: () => engine.close() };
+}
