@@ -59,16 +59,21 @@ export function nearBest<T>(items: readonly T[], effect: (item: T, index: number
   return items.filter((_, i) => effects[i] >= threshold);
 }
 
-/** For each list of edits, the mean first-token KL(untouched ‖ edited) over the prompts, in nats. */
-export async function firstTokenKl(
+/** First-token KL(untouched ‖ edited) in nats, `[list of edits][prompt]`. */
+export async function firstTokenKls(
   context: Context,
   prompts: readonly Prompt[],
   editLists: readonly (readonly Edit[])[],
-): Promise<number[]> {
+): Promise<number[][]> {
   const taps = [{ site: residual(context.spec.layers - 1), read: { kind: 'kl' as const, against: [] } }];
   const tokenLists = prompts.map((prompt) => promptTokens(context, prompt));
   const replies = await context.engine.run(
     editLists.flatMap((edits) => tokenLists.map((tokens) => ({ tokens, edits, taps }))),
   );
-  return editLists.map(() => mean(replies.splice(0, prompts.length), ({ readings }) => readings[0][0][0]) ?? 0);
+  return editLists.map(() => replies.splice(0, prompts.length).map(({ readings }) => readings[0][0][0]));
+}
+
+/** For each list of edits, its mean over the prompts. */
+export async function firstTokenKl(...inputs: Parameters<typeof firstTokenKls>): Promise<number[]> {
+  return (await firstTokenKls(...inputs)).map((kls) => mean(kls) ?? 0);
 }
