@@ -111,7 +111,8 @@ describe('a command', () => {
     const remote = open('cat');
     expect(await ask(remote, '$(echo no); "é"')).toBe('$(echo no); "é"');
     const turns = [...say('A'), { role: 'assistant', content: 'B' }, ...say('C')];
-    expect(await remote.chat(turns, { maxTokens: 8 })).toBe('User: A\n\nAssistant: B\n\nUser: C\n\nAssistant:');
+    expect(await remote.chat(turns, { maxTokens: 32 })).toBe('User: A\n\nAssistant: B\n\nUser: C\n\nAssistant:');
+    expect(await ask(remote, 'x'.repeat(99))).toHaveLength(32);
     expect(remote.name).toBe('command-line model');
   });
 

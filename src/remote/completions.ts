@@ -8,6 +8,7 @@ export interface ServedModel {
   name: string;
   /** `cut` says that the token limit ended the reply. */
   reply(messages: Message[], options: ServedOptions): Promise<{ text: string; cut?: boolean }>;
+  close?(): Promise<void>;
 }
 
 export interface ServedOptions {

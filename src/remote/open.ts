@@ -10,6 +10,8 @@ import type { CallStore, ChatOptions, RemoteHost, RemoteModel, RemoteSettings, T
 
 /** A provider that asks for a longer wait, in seconds, is out of quota: the call fails and a later run resumes. */
 const LONGEST_WAIT = 60;
+/** A command knows no token limit, and a server may ignore one, so a reply is also cut by its length. */
+const CHARACTERS_A_TOKEN = 4;
 
 function memoryStore(): CallStore {
   const replies = new Map<string, string>();
@@ -63,7 +65,7 @@ export function openRemote(settings: RemoteSettings, host: RemoteHost = {}): Rem
     const deadline = AbortSignal.timeout(Math.ceil(timeout * 1000));
     try {
       const reply = await send(messages, maxTokens, signal ? AbortSignal.any([signal, deadline]) : deadline);
-      if (typeof reply === 'string' && reply.trim()) return scrub(reply.trim());
+      if (typeof reply === 'string' && reply.trim()) return scrub(reply.trim()).slice(0, CHARACTERS_A_TOKEN * maxTokens);
       throw new RemoteError('empty reply', 'the reply was empty', { transient: true });
     } catch (error) {
       signal?.throwIfAborted();

@@ -1,5 +1,5 @@
 /** The two kinds of model that the bridge serves. Neither takes an edit. */
-import type { Engine } from '../engine/types.ts';
+import type { OpenEngine } from '../engine/types.ts';
 import type { Checkpoint } from '../model/types.ts';
 import { ContextError, type ServedModel } from './completions.ts';
 import { RemoteError } from './errors.ts';
@@ -8,9 +8,10 @@ import type { RemoteModel } from './types.ts';
 export function serveRemote(remote: RemoteModel): ServedModel {
   return {
     name: remote.name,
-    async reply(messages, options) {
+    async reply(messages, { signal }) {
       try {
-        return { text: await remote.chat(messages, options) };
+        // We cannot count a command's tokens, and a guess could cut a tool call in two.
+        return { text: await remote.chat(messages, { maxTokens: Number.POSITIVE_INFINITY, signal }) };
       } catch (error) {
         // Saying nothing is a reply: what it means is for the client to decide.
         if (error instanceof RemoteError && error.fault === 'empty reply') return { text: '' };
@@ -20,9 +21,10 @@ export function serveRemote(remote: RemoteModel): ServedModel {
   };
 }
 
-export function serveLocal({ info, spec, tokenizer }: Checkpoint, engine: Engine): ServedModel {
+export function serveLocal({ info, spec, tokenizer }: Checkpoint, engine: OpenEngine): ServedModel {
   return {
     name: info.id,
+    close: () => engine.close(),
     async reply(messages, { maxTokens, temperature, seed = Math.floor(Math.random() * 2 ** 31), signal }) {
       const tokens = tokenizer.chat(messages);
       const generate = Math.min(maxTokens, spec.contextLimit - tokens.length);

@@ -7,9 +7,10 @@ import type { ServedModel } from '../../remote/completions.ts';
 import { commandTransport } from '../../remote/node/command.ts';
 import { openRemote } from '../../remote/open.ts';
 import { print, report } from '../io.ts';
+import { addModelOptions, type ModelOptions, modelFromOptions } from '../model-options.ts';
 import { numberBetween } from '../remote-options.ts';
 
-interface Options {
+interface Options extends ModelOptions {
   command?: string;
   name?: string;
   timeout: number;
@@ -19,8 +20,13 @@ interface Options {
 /** The client decides what to keep and when to try again. */
 const NO_STORE = { get: async () => undefined, set: async () => {} };
 
-async function openServed({ command, name, timeout }: Options): Promise<ServedModel> {
-  const { serveRemote } = await import('../../remote/served.ts');
+async function openServed({ command, name, timeout, ...options }: Options): Promise<ServedModel> {
+  const { serveLocal, serveRemote } = await import('../../remote/served.ts');
+  if (options.model && command) throw new InputError('Give --command or --model, not both.');
+  if (options.model) {
+    const { checkpoint, engine } = await modelFromOptions(options.model, options);
+    return serveLocal(checkpoint, engine);
+  }
   if (!command?.trim()) throw new InputError('Name what to serve, with --command or --model.');
   const settings = { provider: 'command', command, model: name, timeout, retries: 0 } as const;
   return serveRemote(openRemote(settings, { store: NO_STORE, commandTransport }));
@@ -38,11 +44,11 @@ async function bridge(options: Options): Promise<void> {
   report(`Serving ${model.name}${chosen ? ' behind the token in YANTRA_BRIDGE_TOKEN' : ''}. Ctrl-C stops it.`);
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   server.close().closeAllConnections();
+  await model.close?.();
 }
 
 export function register(program: Command): void {
-  program
-    .command('bridge')
+  addModelOptions(program.command('bridge'))
     .description('serve a command-line model, or a local model without edits, as an OpenAI-compatible endpoint')
     .option('--command <command>', 'a command that reads a prompt on standard input and prints a reply')
     .option('--name <name>', "what clients call the command's model")
