@@ -55,6 +55,7 @@ export function vectorTaps(context: Context, positions: Tap['positions']): Tap[]
 
 function gatesOf(report: ProbeReport, { shuffles, margin }: GateSettings): Gate[] {
   const { accuracy, passes, p } = report;
+  const asGood = Math.round(p * (shuffles + 1)) - 1;
   const baselines = `block 0’s ${fixed(report.blockZero)} and a bag of words’ ${fixed(report.bagOfWords)}`;
   return [
     {
@@ -62,7 +63,7 @@ function gatesOf(report: ProbeReport, { shuffles, margin }: GateSettings): Gate[
       passed: passes.transfer,
       detail: `${fixed(accuracy)} (${range(report.interval)}) against chance, ${fixed(report.chance)}`,
     },
-    { name: 'Null', passed: passes.null, detail: `p = ${p.toPrecision(2)} in ${shuffles} shuffles`, p },
+    { name: 'Null', passed: passes.null, detail: `${asGood} of ${shuffles} shuffles do as well`, p },
     { name: 'Surface', passed: passes.surface, detail: `${fixed(accuracy)} against ${baselines}; margin ${margin}` },
   ];
 }
