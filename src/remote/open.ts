@@ -65,7 +65,8 @@ export function openRemote(settings: RemoteSettings, host: RemoteHost = {}): Rem
     const deadline = AbortSignal.timeout(Math.ceil(timeout * 1000));
     try {
       const reply = await send(messages, maxTokens, signal ? AbortSignal.any([signal, deadline]) : deadline);
-      if (typeof reply === 'string' && reply.trim()) return scrub(reply.trim()).slice(0, CHARACTERS_A_TOKEN * maxTokens);
+      if (typeof reply === 'string' && reply.trim())
+        return scrub(reply.trim()).slice(0, CHARACTERS_A_TOKEN * maxTokens);
       throw new RemoteError('empty reply', 'the reply was empty', { transient: true });
     } catch (error) {
       signal?.throwIfAborted();

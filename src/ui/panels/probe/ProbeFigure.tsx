@@ -103,9 +103,9 @@ export function ProbeFigure({ name, data, children, published }: Props): ReactNo
         plot={plot}
         caption={
           <>
-            {children} The probe learns from {data.trainSize} examples and is tested on {data.testSize}. The large dot is
-            the chosen layer, with its 95% interval. To pass, it must clear the band, which holds 95% of the shuffles,
-            and stand above both the ring and the dashed line.
+            {children} The probe learns from {data.trainSize} examples and is tested on {data.testSize}. The large dot
+            is the chosen layer, with its 95% interval. To pass, it must clear the band, which holds 95% of the
+            shuffles, and stand above both the ring and the dashed line.
             {published && ' The paper’s layers are placed at the same share of depth.'}
           </>
         }

@@ -59,9 +59,9 @@ function Rounds({ data }: { data: TuriyaData }): ReactNode {
       plot={plot}
       caption={
         <>
-          A chain has settled when it is nearly the same as its last round. <Sanskrit term="Turīya" meaning="the fourth" />{' '}
-          asks for more: different chains should meet, well above the likeness that any two texts have at layer{' '}
-          {data.layer}.
+          A chain has settled when it is nearly the same as its last round.{' '}
+          <Sanskrit term="Turīya" meaning="the fourth" /> asks for more: different chains should meet, well above the
+          likeness that any two texts have at layer {data.layer}.
         </>
       }
     />
@@ -111,7 +111,11 @@ export function TuriyaFigure({ result: { data, summary } }: PanelProps<TuriyaPar
       <Stats
         items={[
           { label: 'Settling', value: three(summary.tailSimilarity), note: 'published 0.996' },
-          { label: 'Attractor gap', value: three(summary.attractorGap), note: formatInterval(...data.attractor.interval, three) },
+          {
+            label: 'Attractor gap',
+            value: three(summary.attractorGap),
+            note: formatInterval(...data.attractor.interval, three),
+          },
           { label: 'Basin gap', value: three(summary.basinGap), note: formatInterval(...data.basins.interval, three) },
           { label: 'Mere copies', value: String(data.unchanged), note: `of ${steps} rounds` },
         ]}
