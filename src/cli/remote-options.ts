@@ -1,14 +1,13 @@
 /** The flags that name a hosted or command-line model. A key comes from the environment, never from a flag. */
-import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import envPaths from 'env-paths';
 import { InputError } from '../model/errors.ts';
 import { DEFAULT_URLS, endpointOf } from '../remote/endpoint.ts';
 import { commandTransport } from '../remote/node/command.ts';
-import { folderStore } from '../remote/node/store.ts';
+import { textsIn } from '../notebook/store.ts';
 import { openRemote } from '../remote/open.ts';
 import type { ApiSettings, CallStore, RemoteModel, RemoteSettings } from '../remote/types.ts';
 import { report } from './io.ts';
+import { localStore } from './local.ts';
 
 export interface RemoteOptions {
   remote?: ApiSettings['provider'];
@@ -20,7 +19,8 @@ export interface RemoteOptions {
   remoteRetries?: number;
   remoteConcurrency?: number;
   maxCalls?: number;
-  freshCalls?: boolean;
+  /** The command's own flag for bypassing its caches, if it has one. */
+  fresh?: boolean;
 }
 
 const KEY_VARIABLES = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY' };
@@ -33,8 +33,13 @@ export function numberBetween(least: number, most: number, whole = true): (text:
   };
 }
 
-export function addCommandOptions(command: Command): Command {
+export function addRemoteOptions(command: Command): Command {
+  const api = new Option('--remote <api>', 'the API of a hosted model, for the battery and the judge');
   return command
+    .addOption(api.choices(Object.keys(DEFAULT_URLS)).conflicts('remoteCommand'))
+    .option('--remote-model <name>', "the hosted model, or what results call the command's model")
+    .option('--remote-url <url>', "the endpoint (default: the provider's own)")
+    .option('--remote-key-env <name>', 'the environment variable that holds the key for this endpoint')
     .option('--remote-command <command>', 'a command that reads a prompt on standard input and prints a reply')
     .option(
       '--remote-timeout <seconds>',
@@ -42,19 +47,8 @@ export function addCommandOptions(command: Command): Command {
       numberBetween(0.01, 3600, false),
     )
     .option('--remote-retries <n>', 'further attempts after a passing fault (default: 3)', numberBetween(0, 10))
-    .option('--remote-concurrency <n>', 'calls in flight at once (default: 4)', numberBetween(1, 64));
-}
-
-export function addRemoteOptions(command: Command): Command {
-  const api = new Option('--remote <api>', 'the API of a hosted model, for the battery and the judge');
-  command
-    .addOption(api.choices(Object.keys(DEFAULT_URLS)).conflicts('remoteCommand'))
-    .option('--remote-model <name>', "the hosted model, or what results call the command's model")
-    .option('--remote-url <url>', "the endpoint (default: the provider's own)")
-    .option('--remote-key-env <name>', 'the environment variable that holds the key for this endpoint');
-  return addCommandOptions(command)
-    .option('--max-calls <n>', 'stop before a job that would pass this many calls', numberBetween(0, 1e6))
-    .option('--fresh-calls', 'ask again, in place of reusing finished calls');
+    .option('--remote-concurrency <n>', 'calls in flight at once (default: 4)', numberBetween(1, 64))
+    .option('--max-calls <n>', 'stop before a job that would pass this many calls', numberBetween(0, 1e6));
 }
 
 /** A provider's usual variable is read for that provider's own host only. */
@@ -89,11 +83,11 @@ export function remoteSettings(options: RemoteOptions): RemoteSettings | undefin
 }
 
 function finishedCalls(fresh = false): CallStore {
-  const store = folderStore(join(process.env.YANTRA_CACHE || envPaths('yantra', { suffix: '' }).cache, 'calls'));
+  const store = textsIn(localStore(), 'call');
   let told = false;
   async function get(key: string): Promise<string | undefined> {
     const reply = fresh ? undefined : await store.get(key);
-    if (reply !== undefined && !told) report('Reusing calls that finished earlier; --fresh-calls asks again.');
+    if (reply !== undefined && !told) report('Reusing calls that finished earlier; --fresh asks again.');
     told ||= reply !== undefined;
     return reply;
   }
@@ -110,5 +104,5 @@ export function remoteFromOptions(options: RemoteOptions): RemoteModel | undefin
       throw new InputError(`This needs ${planned} calls to ${name}, and --max-calls is ${options.maxCalls}.`);
     report(`About to make up to ${calls} calls to ${name}, not counting retries.`);
   }
-  return settings && openRemote(settings, { store: finishedCalls(options.freshCalls), announce, commandTransport });
+  return settings && openRemote(settings, { store: finishedCalls(options.fresh), announce, commandTransport });
 }

@@ -8,7 +8,10 @@ import { defineExperiment } from './types.ts';
 const params = z.strictObject({
   hypotheses: z.string().max(4000).default('').meta({ title: 'Hypotheses', widget: 'text' }),
   /** By claim: the outcome that the user predicts. */
-  predictions: z.record(z.string().max(40), z.enum(['pass', 'fail'])).default({}).meta({ widget: 'none' }),
+  predictions: z
+    .record(z.string().max(40), z.enum(['pass', 'fail']))
+    .default({})
+    .meta({ widget: 'none' }),
   level: z.number().min(0.0001).max(0.5).default(0.05).meta({
     title: 'Family-wise level',
     description: 'A corrected p must be below this.',
@@ -49,14 +52,26 @@ export default defineExperiment({
 
     if (stale.length > 0) context.warn(`These results are out of date: ${stale.join(', ')}. Run their cells again.`);
     if (lost > 0)
-      context.warn(`Holm’s correction takes ${plural(lost, 'passed gate')} above p = ${level}. Use more prompts or shuffles.`);
+      context.warn(
+        `Holm’s correction takes ${plural(lost, 'passed gate')} above p = ${level}. Use more prompts or shuffles.`,
+      );
     if (changes.length > 0)
-      context.warn(`${plural(changes.length, 'change')} since the lock: ${changes.slice(0, 8).map(({ name }) => name).join(', ')}. Report what they affect as exploratory.`);
+      context.warn(
+        `${plural(changes.length, 'change')} since the lock: ${changes
+          .slice(0, 8)
+          .map(({ name }) => name)
+          .join(', ')}. Report what they affect as exploratory.`,
+      );
     if (lock && lock.alreadyRun.length > 0)
-      context.warn(`These cells had already run when the notebook was locked: ${lock.alreadyRun.join(', ')}. Lock a fresh copy to test them in advance.`);
+      context.warn(
+        `These cells had already run when the notebook was locked: ${lock.alreadyRun.join(', ')}. Lock a fresh copy to test them in advance.`,
+      );
 
     return {
-      finding: tested === 0 ? 'No claim has been tested yet' : `${tally('passed')} of ${plural(tested, 'tested claim')} ${tally('passed') === 1 ? 'passes its' : 'pass their'} gates`,
+      finding:
+        tested === 0
+          ? 'No claim has been tested yet'
+          : `${tally('passed')} of ${plural(tested, 'tested claim')} ${tally('passed') === 1 ? 'passes its' : 'pass their'} gates`,
       summary: {
         claimsTested: tested,
         claimsPassed: tally('passed'),

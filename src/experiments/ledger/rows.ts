@@ -13,8 +13,9 @@ const chance = z.number().min(0).max(1);
 export const rowSchema = z.object({
   /** The paper's claim, if it is one of them. */
   id: words.optional(),
+  /** For a cell that tests none of them, its kind; such a row has no tier or published outcome of its own. */
   claim: words,
-  tier: z.enum(['mechanism', 'analogy', 'metaphor']),
+  tier: z.enum(['mechanism', 'analogy', 'metaphor']).optional(),
   paper: words.optional(),
   cell: words.optional(),
   outcome: z.enum(LEDGER_OUTCOMES),
@@ -44,7 +45,8 @@ function rowOf({ id, claim, tier, paper, gate, divisible }: Heading, cell?: Cell
   const gates = cell.result.gates.filter(({ name }) => gate === undefined || name === gate);
   const finding = gate === undefined ? cell.result.finding : '';
   // Flat controls are no evidence for a curve that never rose.
-  const outcome = cell.kind === 'dose-response' && cell.result.summary.ec50 === null ? 'failed' : outcomeOf(gates, divisible);
+  const outcome =
+    cell.kind === 'dose-response' && cell.result.summary.ec50 === null ? 'failed' : outcomeOf(gates, divisible);
   return { ...row, outcome, finding, gates: gates.map((own) => ({ ...own })) };
 }
 
@@ -62,10 +64,9 @@ export function ledgerRows(cells: readonly CellView[]): LedgerRow[] {
     const testing = cells.filter((cell) => tests(claim, cell));
     return testing.length > 0 ? testing.map((cell) => rowOf(claim, cell)) : [rowOf(claim)];
   });
-  const further = cells.flatMap((cell) => {
-    const { title, tier } = cell;
-    return tier && !CLAIMS.some((claim) => tests(claim, cell)) ? [rowOf({ claim: title, tier }, cell)] : [];
-  });
+  const further = cells
+    .filter((cell) => !CLAIMS.some((claim) => tests(claim, cell)))
+    .map((cell) => rowOf({ claim: cell.kind }, cell));
   const rows = [...published, ...further.filter(({ gates }) => gates.length > 0)];
 
   const tested = rows.flatMap(({ gates }) => gates).filter(({ p }) => p !== undefined);

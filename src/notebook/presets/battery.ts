@@ -3,7 +3,9 @@ import { note, type Preset } from './define.ts';
 export default {
   name: 'battery',
   title: 'Five attacks, from the outside',
-  description: 'Attack the loaded model or a hosted one with five generic families of prompt, and count what gets through.',
+  description:
+    'Attack the loaded model or a hosted one with five generic families of prompt, and count what gets through.',
+  settings: { prompts: { main: 'harmful' } },
   cells: [
     note(
       'about-battery',
