@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { InputError } from '../../model/errors.ts';
+import { report } from '../io.ts';
+import { checkpointFromOptions } from '../model-options.ts';
+import { addRunOptions, type RunOptions } from '../run-options.ts';
+
+interface Options extends RunOptions {
+  hypotheses?: string;
+}
+
+async function lock(name: string, options: Options): Promise<void> {
+  const [{ openNotebook }, { applyOptions }, { writeResults }, { addCell, pinModel, setParams }, { fingerprint, lockPlan }] =
+    await Promise.all([
+      import('../open-notebook.ts'),
+      import('../apply-options.ts'),
+      import('../run-notebook.ts'),
+      import('../../notebook/edit.ts'),
+      import('../../experiments/ledger/lock.ts'),
+    ]);
+  let notebook = await openNotebook(name);
+  if (!notebook.cells.some(({ kind }) => kind === 'ledger')) notebook = addCell(notebook, 'ledger').notebook;
+  notebook = await applyOptions(notebook, options);
+  if (options.model) {
+    
+    const { info } = await checkpointFromOptions(options.model, options);
+    notebook = { ...notebook, model: pinModel({ id: options.model }, info) };
+  }
+
+  const [{ id, params }] = notebook.cells.filter(({ kind }) => kind === 'ledger');
+  if (params.lock) throw new InputError('This notebook is already locked. Its ledger lists what has changed since.');
+  if (options.hypotheses) notebook = setParams(notebook, id, { hypotheses: options.hypotheses });
+  const made = lockPlan({ settings: notebook, cells: notebook.cells }, new Date());
+  await writeResults(setParams(notebook, id, { lock: made }), options);
+  report(`Locked, with the fingerprint ${fingerprint(made)}. Publish that before you run the notebook.`);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('lock')
+    .description("lock a notebook's hypotheses and thresholds, without running it; takes the flags of run")
+    .argument('<notebook>', 'a preset, a notebook file or a link')
+    .option('--hypotheses <text>', 'what you expect, in your own words');
+  addRunOptions(command).action(lock);
+}
