@@ -5,7 +5,10 @@
  */
 import type { ComponentType } from 'react';
 import type { FileRef } from '../../experiments/common/params.ts';
-import type { Findings } from '../../experiments/types.ts';
+import type { Files, Findings } from '../../experiments/types.ts';
+import type { Lab, LoadReport } from '../../notebook/lab.ts';
+import type { Notebook } from '../../notebook/schema.ts';
+import type { RemoteSettings } from '../../remote/types.ts';
 import type { Row } from '../kit/DataTable.tsx';
 
 export interface CellProps<Params, Data> {
@@ -27,6 +30,20 @@ export interface CellProps<Params, Data> {
   addCell(kind: string, params?: Record<string, unknown>): void;
   /** Goes to another cell. */
   openCell(id: string): void;
+  notebook: Notebook;
+  /** One step of undo, for what `setParams` cannot say. */
+  editNotebook(change: (notebook: Notebook) => Notebook): void;
+  files: Files;
+  /** The worker. Give it plain callbacks. */
+  lab: Lab;
+  /** The notebook's model, once it is open. */
+  model?: LoadReport;
+  /** The second checkpoint of a comparison, once it is open. */
+  other?: LoadReport;
+  /** Resolves true once that model is open. It asks the user if it is not. */
+  requireModel(slot?: 'main' | 'other'): Promise<boolean>;
+  /** What was last given to `lab.setRemote`. */
+  remote?: RemoteSettings;
 }
 
 export interface PanelProps<Params, Data> extends CellProps<Params, Data> {
