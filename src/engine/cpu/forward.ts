@@ -6,7 +6,7 @@ import { scale } from '../../stats/vectors.ts';
 import { type Pass, type Span, type SpanOutput, siteIndex } from '../backend.ts';
 import { concatenate } from '../batches.ts';
 import { attend, type LayerCache, planTiles, slotOf, type Tile } from './attention.ts';
-import { chooseToken, logitRows } from './head.ts';
+import { chooseToken, greedyTokens, logitRows } from './head.ts';
 import type { Sessions } from './sessions.ts';
 import { addInto, visitSite } from './sites.ts';
 
@@ -47,18 +47,25 @@ function store(cache: Float32Array, fresh: Float32Array, spans: readonly Span[],
   }
 }
 
+/** Indexed by span, with a gap for each span that chooses nothing. */
 async function chooseTokens({ spec, sessions }: Decoder, spans: readonly Span[], h: Float32Array): Promise<number[]> {
   let end = 0;
   const choosing = spans.flatMap((span, i) => {
     end += span.tokens.length * spec.width;
     return span.choose ? [{ i, span, residual: h.subarray(end - spec.width, end) }] : [];
   });
+  if (choosing.length === 0) return [];
+  const residuals = concatenate(choosing.map(({ residual }) => residual));
+  const tokens: number[] = [];
+  if (choosing.some(({ span }) => span.choose?.sampling))
+    for await (const logits of logitRows(sessions.head, spec, residuals)) {
+      const { span } = choosing[tokens.length];
+      tokens.push(chooseToken(logits, span.position + span.tokens.length - 1, span.choose?.sampling));
+    }
+  else tokens.push(...(await greedyTokens(sessions.head, spec, residuals)));
+
   const chosen: number[] = [];
-  let row = 0;
-  for await (const logits of logitRows(sessions.head, spec, concatenate(choosing.map(({ residual }) => residual)))) {
-    const { i, span } = choosing[row++];
-    chosen[i] = chooseToken(logits, span.position + span.tokens.length - 1, span.choose?.sampling);
-  }
+  for (const [row, { i }] of choosing.entries()) chosen[i] = tokens[row];
   return chosen;
 }
 

@@ -77,10 +77,15 @@ export async function mlpGraph(spec: ModelSpec, block: BlockWeights): Promise<Gr
   return graph;
 }
 
-/** `x [rows][width]` to `y`, the logits of the tokens in this shard of the output head. */
+/** `x [rows][width]` to the `logits` of this shard of the output head, and each row's `best` token, its `top` logit and their `sum`. */
 export async function headGraph(spec: ModelSpec, finalNorm: Float32Array, shard: Matrix): Promise<Graph> {
   const graph = new Graph();
-  const logits = await linear(graph, rmsNorm(graph, spec, graph.input('x'), finalNorm), shard);
-  graph.output('y', softCap(graph, logits, spec.logitCap));
+  const x = rmsNorm(graph, spec, graph.input('x'), finalNorm);
+  const logits = softCap(graph, await linear(graph, x, shard), spec.logitCap);
+  const best = graph.op('ArgMax', [logits], { axis: 1 });
+  graph.output('logits', logits);
+  graph.output('best', best, 'int64');
+  graph.output('top', graph.op('GatherElements', [logits, best], { axis: 1 }));
+  graph.output('sum', graph.op('ReduceSum', [logits, graph.integers([1])]));
   return graph;
 }

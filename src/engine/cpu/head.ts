@@ -1,9 +1,9 @@
 /** The output head, and what is read from its logits. */
-import type { Session } from '../../compute/onnx/session.ts';
 import type { ModelSpec } from '../../model/types.ts';
 import { NON_FINITE_TOKEN } from '../backend.ts';
 import { gumbel } from '../sampling.ts';
 import type { LensRead, Sampling } from '../types.ts';
+import type { HeadShard } from './sessions.ts';
 
 /** Logits held at once: 32 MiB. */
 const LOGIT_NUMBERS = 2 ** 23;
@@ -13,7 +13,7 @@ const GREATEST_GUMBEL = 17;
 
 /** Yields each row's logits, `[vocabulary]`, in one buffer that the next row overwrites. */
 export async function* logitRows(
-  shards: readonly Session[],
+  shards: readonly HeadShard[],
   { width, vocabulary }: ModelSpec,
   residuals: Float32Array,
 ): AsyncGenerator<Float32Array, void> {
@@ -23,7 +23,7 @@ export async function* logitRows(
     const x = residuals.subarray(start, start + batchLength);
     const rows = x.length / width;
     const parts: Float32Array[] = [];
-    for (const shard of shards) parts.push((await shard.run({ x: [x, [rows, width]] })).y);
+    for (const { session } of shards) parts.push((await session.run({ x: [x, [rows, width]] }, ['logits'])).logits);
     for (let row = 0; row < rows; row++) {
       let offset = 0;
       for (const part of parts) {
@@ -34,6 +34,30 @@ export async function* logitRows(
       yield logits;
     }
   }
+}
+
+/** Each row's likeliest token. The logits never leave the runtime. */
+export async function greedyTokens(
+  shards: readonly HeadShard[],
+  { width }: ModelSpec,
+  residuals: Float32Array,
+): Promise<number[]> {
+  type Outputs = { best: BigInt64Array; top: Float32Array; sum: Float32Array };
+  const leaders = Array.from({ length: residuals.length / width }, () => ({ token: 0, logit: -Infinity, sum: 0 }));
+  let first = 0;
+  for (const { session, tokens } of shards) {
+    const { best, top, sum } = await session.run<Outputs>({ x: [residuals, [leaders.length, width]] }, [
+      'best',
+      'top',
+      'sum',
+    ]);
+    for (const [row, leader] of leaders.entries()) {
+      if (top[row] > leader.logit) Object.assign(leader, { token: first + Number(best[row]), logit: top[row] });
+      leader.sum += sum[row];
+    }
+    first += tokens;
+  }
+  return leaders.map(({ token, sum }) => (Number.isFinite(sum) ? token : NON_FINITE_TOKEN));
 }
 
 function argmax(logits: Float32Array): number {

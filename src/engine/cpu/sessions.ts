@@ -7,15 +7,21 @@ import type { BlockWeights, Matrix, ModelSpec, Weights } from '../../model/types
 import type { EngineOptions } from '../types.ts';
 import { attentionGraph, headGraph, mlpGraph, outputGraph, projectionGraph } from './graphs.ts';
 
+export interface HeadShard {
+  session: Session;
+  tokens: number;
+}
+
 export interface Sessions {
   blocks: { projection: Session; output: Session; mlp: Session }[];
   attention: Session;
   /** Consecutive shards of the vocabulary. */
-  head: Session[];
+  head: HeadShard[];
   close(): Promise<void>;
 }
 
-const SHARD_NUMBERS = 2 ** 23;
+/** A shard's logits, for a whole pass, stay under 16 MiB. */
+const SHARD_TOKENS = 8192;
 
 /** While a graph loads, the runtime holds its file, its parsed form and its packed form. */
 const LOADING_COPIES = 3;
@@ -29,10 +35,9 @@ function blockBytes({ query, key, value, output, gate, up, down }: BlockWeights)
 }
 
 function shardsOf(matrix: Matrix): Matrix[] {
-  const size = Math.ceil(SHARD_NUMBERS / matrix.columns);
-  return range(0, matrix.rows, size).map((first) => ({
+  return range(0, matrix.rows, SHARD_TOKENS).map((first) => ({
     ...matrix,
-    rows: Math.min(size, matrix.rows - first),
+    rows: Math.min(SHARD_TOKENS, matrix.rows - first),
     read: (from, to) => matrix.read(first + from, first + to),
   }));
 }
@@ -57,9 +62,9 @@ export async function openSessions(
   checkFit(total + LOADING_COPIES * blockBytes(weights.blocks[0]), processor);
 
   const opened: Session[] = [];
-  async function open(graph: Graph): Promise<Session> {
+  async function open(graph: Graph, options = {}): Promise<Session> {
     signal?.throwIfAborted();
-    opened.push(await openSession(processor, graph));
+    opened.push(await openSession(processor, graph, options));
     return opened[opened.length - 1];
   }
   async function close(): Promise<void> {
@@ -67,7 +72,8 @@ export async function openSessions(
   }
 
   try {
-    const sessions: Sessions = { blocks: [], attention: await open(attentionGraph(spec)), head: [], close };
+    const attention = await open(attentionGraph(spec), { arena: true });
+    const sessions: Sessions = { blocks: [], attention, head: [], close };
     let done = 0;
     for (const block of weights.blocks) {
       sessions.blocks.push({
@@ -79,7 +85,7 @@ export async function openSessions(
       onLoad?.(done, total);
     }
     for (const shard of shardsOf(weights.head)) {
-      sessions.head.push(await open(await headGraph(spec, weights.finalNorm, shard)));
+      sessions.head.push({ session: await open(await headGraph(spec, weights.finalNorm, shard)), tokens: shard.rows });
       done += float32Bytes([shard]);
       onLoad?.(done, total);
     }
