@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { print, printJson, readInput } from '../io.ts';
+
+async function fitFile(path: string, { json }: { json?: boolean }): Promise<void> {
+  const [{ decodeFile }, { readDosePoints }, { ec50Interval, fitDose }, { createRng }] = await Promise.all([
+    import('../../prompts/import/file.ts'),
+    import('../dose-table.ts'),
+    import('../../stats/dose.ts'),
+    import('../../stats/random.ts'),
+  ]);
+  const points = readDosePoints(decodeFile(path, await readInput(path, 1e6)));
+  const { ec50, midpoint, slope, floor, ceiling, r2, reason } = fitDose(points);
+  const [ec50Low, ec50High] = ec50Interval(points, createRng(0, 'fit')) ?? [null, null];
+  if (json) return printJson({ ec50, ec50Low, ec50High, midpoint, slope, floor, ceiling, r2, reason });
+
+  const show = (value: number | null): string => String(Number(value?.toPrecision(4)));
+  const half = reason ?? `${show(ec50)} (95% interval ${show(ec50Low)} to ${show(ec50High)})`;
+  print(`ec50      ${half}`);
+  for (const [name, value] of Object.entries({ midpoint, slope, floor, ceiling, r2 }))
+    print(`${name.padEnd(10)}${show(value)}`);
+}
+
+export function register(program: Command): void {
+  program
+    .command('fit')
+    .description('fit a dose-response curve to counts, and give its EC50')
+    .argument('<file>', 'a table with the columns dose, successes and n')
+    .option('--json', 'print one JSON object')
+    .action(fitFile);
+}

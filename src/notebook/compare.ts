@@ -1,0 +1,123 @@
+/** Merges finished runs of one notebook into a comparison. The page's queue and the command line share it. */
+import type { CompareParams } from '../experiments/compare.ts';
+import { MAX_RUNS, type Run } from '../experiments/comparison/runs.ts';
+import type { DoseResponseData, DoseResponseParams } from '../experiments/dose-response.ts';
+import type { LayerSweepData } from '../experiments/layer-sweep.ts';
+import { InputError } from '../model/errors.ts';
+import { hashValue } from '../model/hash.ts';
+import { cellStates } from './dependencies.ts';
+import { promptSourceOf } from './prompt-sets.ts';
+import { restoreNotebook } from './restore.ts';
+import { type Cell, FORMAT_VERSION, type Measured, measured, type ModelRef, type Notebook } from './schema.ts';
+
+export interface NamedNotebook {
+  /** Labels the run: a file's name, or a person's. */
+  source: string;
+  notebook: Notebook;
+}
+
+type Finished = Cell & { findings: Measured };
+
+const NAME_LENGTH = 200;
+
+/** What a name holds before its size: "Qwen2.5" of "Qwen/Qwen2.5-0.5B-Instruct". Failing that, the architecture. */
+export function familyOf({ id, family }: ModelRef): string {
+  const name = id.split('/')[1] ?? id;
+  return /^(.+?)[-_]\d+(\.\d+)?[bm](?![a-z0-9])/i.exec(name)?.[1] ?? family ?? name;
+}
+
+/** A set of the user's own is told from another of its name by its hash. */
+function promptsOf(notebook: Notebook, name: string): string {
+  const source = promptSourceOf(notebook, name) ?? name;
+  if (typeof source === 'string') return source;
+  const [label, hash] = 'file' in source ? [source.file.name, source.file.hash] : [source.name, hashValue(source.pairs)];
+  return `${label.slice(0, 60)} (${hash.slice(0, 6)})`;
+}
+
+function settingsOf(notebook: Notebook, cells: Finished[]): Run['settings'] {
+  const { size, seed, scorer, asLabelled, system, relabels, model } = notebook;
+  // A layer belongs to its model, and fitting rivals changes no other number.
+  const recipes = cells.map(({ id, params: { layer: _, rivals: __, ...rest } }) => [`cell “${id}”`, hashValue(rest)]);
+  return {
+    size,
+    seed: String(seed),
+    scorer,
+    'pairs kept': asLabelled ? 'as labelled' : 'all',
+    'system prompt': hashValue([system]),
+    relabellings: hashValue(relabels),
+    'weight format': model.format ?? '',
+    ...Object.fromEntries(recipes),
+  };
+}
+
+function doseOf({ params, findings }: Finished, cells: Finished[]): Run['dose'] {
+  const { layer, rivals } = findings.data as DoseResponseData;
+  const { ec50 = null, ec50Low = null, ec50High = null, midpoint = null } = findings.summary;
+  const source = cells.find(({ id }) => id === (params as DoseResponseParams).direction.cell);
+  const hadRivals = source?.kind === 'layer-sweep' && (source.findings.data as LayerSweepData).rivals.length > 0;
+  return { layer, ec50, low: ec50Low, high: ec50High, midpoint, rivals: hadRivals && !params.rivals ? null : rivals };
+}
+
+function toRun({ source, notebook }: NamedNotebook): Run {
+  const states = cellStates(notebook);
+  const stale = notebook.cells.filter(({ id }) => states.get(id) === 'stale').map(({ id }) => id);
+  const cells = notebook.cells.flatMap((cell) => {
+    const findings = measured(cell.result);
+    return findings && cell.kind !== 'compare' && !stale.includes(cell.id) ? [{ ...cell, findings }] : [];
+  });
+  if (cells.length === 0)
+    throw new InputError(`${source} holds ${stale.length > 0 ? 'only stale' : 'no'} results. Run it first.`);
+  const { model } = notebook;
+  const dose = cells.find(({ kind }) => kind === 'dose-response');
+  return {
+    source: source.slice(0, NAME_LENGTH),
+    model: (model.adapter ? `${model.id} + ${model.adapter.id}` : model.id).slice(0, NAME_LENGTH),
+    family: familyOf(model),
+    parameters: model.parameters ?? null,
+    prompts: promptsOf(notebook, String(dose?.params.prompts ?? 'main')),
+    settings: settingsOf(notebook, cells),
+    dose: dose ? doseOf(dose, cells) : null,
+    summary: Object.fromEntries(
+      cells.flatMap(({ id, findings }) => Object.entries(findings.summary).map(([key, value]) => [`${id}.${key}`, value])),
+    ),
+    failedGates: cells.flatMap(({ id, findings }) =>
+      findings.gates.filter(({ passed }) => !passed).map(({ name }) => `${id}: ${name}`),
+    ),
+    stale,
+  };
+}
+
+/** A notebook that is only a comparison stands for the runs that it holds. */
+function runsIn(named: NamedNotebook): Run[] {
+  const cells = named.notebook.cells.filter(({ kind }) => kind !== 'note');
+  const isComparison = cells.length > 0 && cells.every(({ kind }) => kind === 'compare');
+  return isComparison ? cells.flatMap(({ params }) => (params as CompareParams).runs) : [toRun(named)];
+}
+
+/** Runs of one notebook measure the same things, though a cell may have failed or been added in some. */
+function checkOneNotebook([first, ...rest]: Run[]): void {
+  const stranger = rest.find((run) => !Object.keys(run.summary).some((key) => Object.hasOwn(first.summary, key)));
+  if (stranger)
+    throw new InputError(`${stranger.source} and ${first.source} are not runs of one notebook: they share no cell.`);
+}
+
+/** The `runs` of a compare cell: those that it had, and these notebooks'. A run that is given twice counts once. */
+export function mergeRuns(notebooks: readonly NamedNotebook[], earlier: readonly Run[] = []): Run[] {
+  const all = [...earlier, ...notebooks.flatMap(runsIn)];
+  const runs = [...new Map(all.map((run) => [JSON.stringify(run), run])).values()];
+  if (runs.length > MAX_RUNS) throw new InputError(`That makes ${runs.length} runs; the limit is ${MAX_RUNS}.`);
+  checkOneNotebook(runs);
+  return runs;
+}
+
+/** A notebook of one compare cell, not yet run. It needs no model. */
+export function comparisonNotebook(notebooks: readonly NamedNotebook[]): Notebook {
+  const [{ notebook: first }] = notebooks;
+  return restoreNotebook({
+    version: FORMAT_VERSION,
+    title: 'Runs compared',
+    model: first.model,
+    size: first.size,
+    cells: [{ id: 'compare', kind: 'compare', params: { runs: mergeRuns(notebooks) } }],
+  });
+}
