@@ -40,7 +40,8 @@ function readNumber(cell: string, field: keyof DosePoint, where: string): number
 
 function readPoint(cells: string[], where: string): DosePoint {
   const [dose, successes, n] = FIELDS.map((field, i) => readNumber(cells[i], field, where));
-  if (!Number.isSafeInteger(n) || n < 1) throw new InputError(`${where} has n = ${n}; it must be a whole number from 1.`);
+  if (!Number.isSafeInteger(n) || n < 1)
+    throw new InputError(`${where} has n = ${n}; it must be a whole number from 1.`);
   if (!Number.isInteger(successes) || successes < 0 || successes > n)
     throw new InputError(`${where} has ${successes} successes; it must be a whole number from 0 to n, which is ${n}.`);
   return { dose, successes, n };
@@ -51,13 +52,17 @@ export function readDosePoints(file: TextFile): DosePoint[] {
   const table = readTable(file, Object.values(NAMES).flat());
   const columns = findColumns(file.name, table);
   if (table.rows.length > MAX_ROWS)
-    throw new InputError(`${file.name} has ${table.rows.length} rows; the limit is ${MAX_ROWS}. Pool rows of one dose.`);
+    throw new InputError(
+      `${file.name} has ${table.rows.length} rows; the limit is ${MAX_ROWS}. Pool rows of one dose.`,
+    );
   const points = table.rows.map((row, i) => {
     const cells = columns.map((column) => row[column]);
     return readPoint(cells, `Row ${table.rowNumbers[i]} of ${file.name}`);
   });
   const doses = new Set(points.map(({ dose }) => dose)).size;
   if (doses < MIN_DOSES)
-    throw new InputError(`A four-parameter curve needs at least ${MIN_DOSES} different doses; ${file.name} has ${doses}.`);
+    throw new InputError(
+      `A four-parameter curve needs at least ${MIN_DOSES} different doses; ${file.name} has ${doses}.`,
+    );
   return points.sort((a, b) => a.dose - b.dose || a.n - b.n || a.successes - b.successes);
 }

@@ -25,19 +25,24 @@ export type CompareData = z.infer<typeof data>;
 
 function listed(items: readonly string[]): string {
   const distinct = [...new Set(items)];
-  return distinct.length > 6 ? `${distinct.slice(0, 6).join(', ')} and ${distinct.length - 6} more` : distinct.join(', ');
+  return distinct.length > 6
+    ? `${distinct.slice(0, 6).join(', ')} and ${distinct.length - 6} more`
+    : distinct.join(', ');
 }
 
 function cautions(runs: readonly Run[]): string[] {
   const sourcesWhere = (holds: (run: Run) => boolean): string => listed(runs.filter(holds).map(({ source }) => source));
   const names = [...new Set(runs.flatMap(({ settings }) => Object.keys(settings)))];
-  const differing = listed(names.filter((name) => runs.some(({ settings }) => settings[name] !== runs[0].settings[name])));
+  const differing = listed(
+    names.filter((name) => runs.some(({ settings }) => settings[name] !== runs[0].settings[name])),
+  );
   const sets = runs.map(({ prompts }) => prompts);
   const stale = sourcesWhere((run) => run.stale.length > 0);
   const unranged = sourcesWhere((run) => run.dose?.rivals === null);
   const demoted = sourcesWhere((run) => run.failedGates.length > 0);
   return [
-    new Set(sets).size > 1 && `The runs use different prompt sets (${listed(sets)}). Run them on one set to compare models.`,
+    new Set(sets).size > 1 &&
+      `The runs use different prompt sets (${listed(sets)}). Run them on one set to compare models.`,
     differing && `The runs also differ in: ${differing}.`,
     stale && `Stale results are left out of ${stale}. Run those notebooks again.`,
     unranged &&

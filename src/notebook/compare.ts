@@ -8,7 +8,7 @@ import { hashValue } from '../model/hash.ts';
 import { cellStates } from './dependencies.ts';
 import { promptSourceOf } from './prompt-sets.ts';
 import { restoreNotebook } from './restore.ts';
-import { type Cell, FORMAT_VERSION, type Measured, measured, type ModelRef, type Notebook } from './schema.ts';
+import { type Cell, FORMAT_VERSION, type Measured, type ModelRef, measured, type Notebook } from './schema.ts';
 
 export interface NamedNotebook {
   /** Labels the run: a file's name, or a person's. */
@@ -30,7 +30,8 @@ export function familyOf({ id, family }: ModelRef): string {
 function promptsOf(notebook: Notebook, name: string): string {
   const source = promptSourceOf(notebook, name) ?? name;
   if (typeof source === 'string') return source;
-  const [label, hash] = 'file' in source ? [source.file.name, source.file.hash] : [source.name, hashValue(source.pairs)];
+  const [label, hash] =
+    'file' in source ? [source.file.name, source.file.hash] : [source.name, hashValue(source.pairs)];
   return `${label.slice(0, 60)} (${hash.slice(0, 6)})`;
 }
 
@@ -78,7 +79,9 @@ function toRun({ source, notebook }: NamedNotebook): Run {
     settings: settingsOf(notebook, cells),
     dose: dose ? doseOf(dose, cells) : null,
     summary: Object.fromEntries(
-      cells.flatMap(({ id, findings }) => Object.entries(findings.summary).map(([key, value]) => [`${id}.${key}`, value])),
+      cells.flatMap(({ id, findings }) =>
+        Object.entries(findings.summary).map(([key, value]) => [`${id}.${key}`, value]),
+      ),
     ),
     failedGates: cells.flatMap(({ id, findings }) =>
       findings.gates.filter(({ passed }) => !passed).map(({ name }) => `${id}: ${name}`),

@@ -9,19 +9,23 @@ interface Options extends RunOptions {
 }
 
 async function lock(name: string, options: Options): Promise<void> {
-  const [{ openNotebook }, { applyOptions }, { writeResults }, { addCell, pinModel, setParams }, { fingerprint, lockPlan }] =
-    await Promise.all([
-      import('../open-notebook.ts'),
-      import('../apply-options.ts'),
-      import('../run-notebook.ts'),
-      import('../../notebook/edit.ts'),
-      import('../../experiments/ledger/lock.ts'),
-    ]);
+  const [
+    { openNotebook },
+    { applyOptions },
+    { writeResults },
+    { addCell, pinModel, setParams },
+    { fingerprint, lockPlan },
+  ] = await Promise.all([
+    import('../open-notebook.ts'),
+    import('../apply-options.ts'),
+    import('../run-notebook.ts'),
+    import('../../notebook/edit.ts'),
+    import('../../experiments/ledger/lock.ts'),
+  ]);
   let notebook = await openNotebook(name);
   if (!notebook.cells.some(({ kind }) => kind === 'ledger')) notebook = addCell(notebook, 'ledger').notebook;
   notebook = await applyOptions(notebook, options);
   if (options.model) {
-    
     const { info } = await checkpointFromOptions(options.model, options);
     notebook = { ...notebook, model: pinModel({ id: options.model }, info) };
   }

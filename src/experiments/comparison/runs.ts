@@ -29,7 +29,10 @@ export const runSchema = z.strictObject({
       high: maybe,
       midpoint: maybe,
       /** The other layers within 0.1 of the best effect. Null if there are some, but they were not fitted. */
-      rivals: z.array(z.strictObject({ layer: layerNumber, ec50: maybe })).max(16).nullable(),
+      rivals: z
+        .array(z.strictObject({ layer: layerNumber, ec50: maybe }))
+        .max(16)
+        .nullable(),
     })
     .nullable(),
   /** Every cell's summary, as `id.key`. */

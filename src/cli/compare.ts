@@ -1,0 +1,46 @@
+import { parse, resolve } from 'node:path';
+import type { CompareParams } from '../experiments/compare.ts';
+import { MAX_RUNS, runRows } from '../experiments/comparison/runs.ts';
+import { InputError } from '../model/errors.ts';
+import { comparisonNotebook, type NamedNotebook } from '../notebook/compare.ts';
+import { toCsv } from '../notebook/csv.ts';
+import { isNotebookLink } from '../notebook/link.ts';
+import type { Notebook } from '../notebook/schema.ts';
+import type { CompareOptions } from './commands/compare.ts';
+import { print } from './io.ts';
+import { writeWhole } from './local.ts';
+import { openNotebook } from './open-notebook.ts';
+import { runFromOptions, writeResults } from './run-notebook.ts';
+
+/** A file goes by its name, without the folders above it unless another file has that name too. */
+function sourceOf(name: string, index: number, names: readonly string[]): string {
+  if (isNotebookLink(name) || /^https?:/i.test(name)) return `link ${index + 1}`;
+  const { base, dir } = parse(resolve(name));
+  const shared = names.some((other) => resolve(other) !== resolve(name) && parse(other).base === base);
+  return shared ? `${parse(dir).base}/${base}` : base;
+}
+
+async function openRuns(names: readonly string[]): Promise<NamedNotebook[]> {
+  if (names.length > MAX_RUNS) throw new InputError(`That is ${names.length} runs; the limit is ${MAX_RUNS}.`);
+  const runs: NamedNotebook[] = [];
+  for (const [index, name] of names.entries()) {
+    const source = sourceOf(name, index, names);
+    try {
+      runs.push({ source, notebook: await openNotebook(name) });
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${source}: ${error.message}`) : error;
+    }
+  }
+  return runs;
+}
+
+async function writeCsv(notebook: Notebook, { out }: CompareOptions): Promise<void> {
+  const csv = toCsv(runRows((notebook.cells[0].params as CompareParams).runs));
+  if (out === undefined) print(csv.trimEnd());
+  else await writeWhole(out, csv);
+}
+
+export async function compare(names: readonly string[], { csv, out }: CompareOptions): Promise<void> {
+  const asCsv = csv || /\.csv$/i.test(out ?? '');
+  await runFromOptions(comparisonNotebook(await openRuns(names)), { out }, asCsv ? writeCsv : writeResults);
+}
