@@ -1,0 +1,56 @@
+import { range } from 'd3';
+import type { Processor } from '../compute/processor.ts';
+import { subtract, unit } from '../stats/vectors.ts';
+import { openProjector } from './open.ts';
+import { rowOf } from './state.ts';
+import type { Code, Sae } from './types.ts';
+
+const ROWS_AT_ONCE = 512;
+
+function keep({ encoderBias, threshold, rowLimit }: Sae, products: Float32Array): Code {
+  const score = (feature: number): number => products[feature] + encoderBias[feature];
+  let features: number[] = [];
+  for (let feature = 0; feature < products.length; feature++) {
+    if (score(feature) > threshold[feature]) features.push(feature);
+  }
+  if (rowLimit !== undefined) features = features.sort((a, b) => score(b) - score(a)).slice(0, rowLimit);
+  return { features, values: features.map(score) };
+}
+
+/** Each row's code, by the inference threshold: no row depends on the others. */
+export async function encode(
+  processor: Processor,
+  sae: Sae,
+  rows: readonly Float32Array[],
+  signal?: AbortSignal,
+): Promise<Code[]> {
+  const projector = await openProjector(processor, sae);
+  try {
+    const codes: Code[] = [];
+    for (const start of range(0, rows.length, ROWS_AT_ONCE)) {
+      signal?.throwIfAborted();
+      const count = Math.min(ROWS_AT_ONCE, rows.length - start);
+      const centred = new Float32Array(count * sae.width);
+      for (const i of range(count)) centred.set(subtract(rows[start + i], sae.decoderBias), i * sae.width);
+      for (const products of await projector.project(centred)) codes.push(keep(sae, products));
+    }
+    return codes;
+  } finally {
+    await projector.close();
+  }
+}
+
+/** What the code leaves unexplained: the row less its reconstruction. */
+export function residual({ decoder, decoderBias, width }: Sae, row: Float32Array, code: Code): Float32Array {
+  const rest = subtract(row, decoderBias);
+  code.features.forEach((feature, entry) => {
+    const value = code.values[entry];
+    for (let i = 0; i < width; i++) rest[i] -= value * decoder[feature * width + i];
+  });
+  return rest;
+}
+
+/** The unit vector that a feature writes. */
+export function featureDirection(sae: Sae, feature: number): Float32Array {
+  return unit(rowOf(sae.decoder, feature, sae.width));
+}

@@ -1,0 +1,40 @@
+/** The one place that chooses a back end. */
+import { Device } from '../compute/gpu/device.ts';
+import type { Processor } from '../compute/processor.ts';
+import { InputError } from '../model/errors.ts';
+import { openCpuProjector } from './cpu/product.ts';
+import { openCpuTrainer } from './cpu/trainer.ts';
+import { openGpuProjector } from './gpu/projector.ts';
+import { openGpuTrainer } from './gpu/trainer.ts';
+import type { Projector, Sae, SaeTrainer, TrainerShape } from './types.ts';
+
+/** One matrix, or one batch's scores, must fit WebGPU's default binding of 128 MiB. */
+const MOST_VALUES = 2 ** 25;
+
+export function checkShape({ width, features, k, batch }: TrainerShape): void {
+  if (k > features) throw new InputError(`k is ${k}, but there are only ${features} features to keep.`);
+  const most = Math.floor(MOST_VALUES / Math.max(width, batch));
+  if (features > most) {
+    throw new InputError(
+      `At width ${width} and batch ${batch}, at most ${most} features can be trained, not ${features}.`,
+    );
+  }
+}
+
+/** A trainer on `[rows][width]` data. Give it a state with `write` before its first step. */
+export async function openSaeTrainer(
+  processor: Processor,
+  shape: TrainerShape,
+  data: Float32Array,
+): Promise<SaeTrainer> {
+  checkShape(shape);
+  return processor.backend === 'cpu'
+    ? openCpuTrainer(processor, shape, data)
+    : openGpuTrainer(await Device.open(processor.gpu), shape, data);
+}
+
+export async function openProjector(processor: Processor, sae: Sae): Promise<Projector> {
+  return processor.backend === 'cpu'
+    ? openCpuProjector(processor, sae)
+    : openGpuProjector(await Device.open(processor.gpu), sae);
+}
