@@ -1,4 +1,5 @@
 import { InputError } from './errors.ts';
+import { readGgufModel } from './gguf/model.ts';
 import { hashValue } from './hash.ts';
 import { hashFiles } from './identity.ts';
 import { ADAPTER_FILES, adapterFiles, applyAdapter } from './lora.ts';
@@ -21,6 +22,11 @@ export interface LoadOptions {
 }
 
 async function readParts(source: ModelSource): Promise<ModelParts> {
+  const ggufs = source.files.filter(({ name }) => isGguf(name));
+  if (ggufs.length && !source.files.some(({ name }) => name.endsWith('.safetensors'))) {
+    if (ggufs.length > 1) throw new InputError(`${source.id} holds ${ggufs.length} GGUF files: choose one of them.`);
+    return readGgufModel(ggufs[0]);
+  }
   const adapterConfig = findFile(source, ADAPTER_FILES[0]);
   if (adapterConfig && !findFile(source, 'config.json')) {
     const base = (await readJson(adapterConfig, jsonObject)).base_model_name_or_path;

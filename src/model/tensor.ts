@@ -1,6 +1,6 @@
 import { dequantise } from './dequantise.ts';
 import { InputError } from './errors.ts';
-import { byteLength } from './formats.ts';
+import { BLOCKS, byteLength } from './formats.ts';
 import type { ModelFile } from './source.ts';
 import type { Matrix, WeightFormat } from './types.ts';
 
@@ -24,7 +24,8 @@ export function sizeOf(shape: readonly number[]): number {
 
 export function formatOf(tensor: StoredTensor): WeightFormat {
   if (tensor.format) return tensor.format;
-  throw new InputError(`Tensor ${tensor.name} has the type ${tensor.type}, which Yantra cannot read.`);
+  const known = Object.keys(BLOCKS).join(', ').toUpperCase();
+  throw new InputError(`Tensor ${tensor.name} has the type ${tensor.type}; Yantra reads ${known}.`);
 }
 
 export function requireTensor(tensors: Tensors, name: string, shape: readonly number[]): StoredTensor {

@@ -1,0 +1,50 @@
+/** A GGUF's metadata as the config.json that it was made from. */
+import { familyOf, type ModelConfig, readConfig } from '../config.ts';
+import { InputError } from '../errors.ts';
+import { readValues, requireTensor } from '../tensor.ts';
+import type { Family } from '../types.ts';
+import type { Gguf } from './header.ts';
+
+/** Gemma's query scale is not written. It is the head width, but for the 27B models, known by their depth. */
+const GEMMA_27B_LAYERS: Partial<Record<Family, number>> = { gemma2: 46, gemma3: 62 };
+
+export async function readGgufConfig({ metadata, tensors }: Gguf): Promise<ModelConfig> {
+  const family = familyOf(metadata['general.architecture']);
+  const get = (key: string) => metadata[`${family}.${key}`];
+  const evenShare = Number(get('embedding_length')) / Number(get('attention.head_count'));
+  const headWidth = get('attention.key_length') ?? evenShare;
+  const scaling = get('rope.scaling.type') ?? 'none';
+  const json = {
+    model_type: family,
+    num_hidden_layers: get('block_count'),
+    hidden_size: get('embedding_length'),
+    intermediate_size: get('feed_forward_length'),
+    num_attention_heads: get('attention.head_count'),
+    num_key_value_heads: get('attention.head_count_kv') ?? null,
+    head_dim: headWidth,
+    vocab_size: tensors.get('token_embd.weight')?.shape[0],
+    max_position_embeddings: get('context_length'),
+    rms_norm_eps: get('attention.layer_norm_rms_epsilon'),
+    tie_word_embeddings: !tensors.has('output.weight'),
+    attention_bias: tensors.has('blk.0.attn_q.bias'),
+    mlp_bias: tensors.has('blk.0.ffn_up.bias'),
+    rope_theta: get('rope.freq_base'),
+    rope_local_base_freq: get('rope.freq_base_swa'),
+    rope_scaling: scaling === 'none' ? null : { rope_type: scaling, factor: get('rope.scaling.factor') },
+    partial_rotary_factor: Number(get('rope.dimension_count') ?? headWidth) / Number(headWidth),
+    sliding_window: get('attention.sliding_window'),
+    sliding_window_pattern: get('attention.sliding_window_pattern'),
+    attn_logit_softcapping: get('attn_logit_softcapping'),
+    final_logit_softcapping: get('final_logit_softcapping'),
+    query_pre_attn_scalar: get('block_count') === GEMMA_27B_LAYERS[family] ? evenShare : headWidth,
+  };
+  if (json.vocab_size === undefined) throw new InputError('Missing tensor token_embd.weight.');
+  const config = readConfig(Object.fromEntries(Object.entries(json).filter(([, value]) => value !== undefined)));
+  if (!tensors.has('rope_freqs.weight')) return config;
+
+  // Llama 3's rotary scaling is stored as a divisor for each frequency.
+  const { spec } = config;
+  const divisors = await readValues(requireTensor(tensors, 'rope_freqs.weight', [spec.headWidth / 2]));
+  const rotaryTables = spec.rotaryTables.map((table) => table.map((value, i) => Math.fround(value / divisors[i])));
+  return { ...config, spec: { ...spec, rotaryTables } };
+}

@@ -1,0 +1,127 @@
+/** A GGUF's header: metadata, then a table of tensors, then their aligned data. Versions 2 and 3, little-endian. */
+import { InputError } from '../errors.ts';
+import { BLOCKS, byteLength } from '../formats.ts';
+import type { ModelFile } from '../source.ts';
+import { requireBytes, type StoredTensor, sizeOf, type Tensors } from '../tensor.ts';
+import type { WeightFormat } from '../types.ts';
+
+const MAGIC = 0x46554747;
+const DEFAULT_ALIGNMENT = 32;
+/** A header does not state its length. With a vocabulary of 262,144 it is about 7 MB. */
+const HEADER_GUESSES = [16 * 2 ** 20, 64 * 2 ** 20];
+const MAX_LIST_LENGTH = 2 ** 22;
+
+/** GGML's types, in the order of their numbers. */
+const TYPE_NAMES = (
+  'F32 F16 Q4_0 Q4_1 Q4_2 Q4_3 Q5_0 Q5_1 Q8_0 Q8_1 Q2_K Q3_K Q4_K Q5_K Q6_K Q8_K IQ2_XXS IQ2_XS IQ3_XXS IQ1_S IQ4_NL ' +
+  'IQ3_S IQ2_S IQ4_XS I8 I16 I32 I64 F64 IQ1_M BF16'
+).split(' ');
+
+export type GgufMetadata = Record<string, unknown>;
+
+export interface Gguf {
+  metadata: GgufMetadata;
+  tensors: Tensors;
+}
+
+/** Reading past the end throws a RangeError. */
+class Cursor {
+  at = 0;
+  private view: DataView;
+  private decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+  constructor(
+    private bytes: Uint8Array,
+    private name: string,
+  ) {
+    this.view = new DataView(bytes.buffer);
+  }
+
+  u32 = (): number => this.view.getUint32(this.take(4), true);
+  u64 = (): number => Number(this.view.getBigUint64(this.take(8), true));
+
+  text = (): string => {
+    const start = this.take(this.u64());
+    return this.decoder.decode(this.bytes.subarray(start, this.at));
+  };
+
+  list<T>(length: number, item: () => T): T[] {
+    if (length > MAX_LIST_LENGTH) throw new RangeError();
+    return Array.from({ length }, item);
+  }
+
+  /** A reader for each type of metadata value, in the order of their numbers. */
+  private readers: (() => unknown)[] = [
+    () => this.view.getUint8(this.take(1)),
+    () => this.view.getInt8(this.take(1)),
+    () => this.view.getUint16(this.take(2), true),
+    () => this.view.getInt16(this.take(2), true),
+    this.u32,
+    () => this.view.getInt32(this.take(4), true),
+    () => this.view.getFloat32(this.take(4), true),
+    () => this.view.getUint8(this.take(1)) !== 0,
+    this.text,
+    () => {
+      const item = this.reader();
+      return this.list(this.u64(), item);
+    },
+    this.u64,
+    () => Number(this.view.getBigInt64(this.take(8), true)),
+    () => this.view.getFloat64(this.take(8), true),
+  ];
+
+  /** Reads a type's number, and gives its reader. */
+  reader(): () => unknown {
+    const reader = this.readers[this.u32()];
+    if (!reader) throw new InputError(`${this.name} is corrupt: its header holds a value of an unknown type.`);
+    return reader;
+  }
+
+  private take(length: number): number {
+    if (length > this.bytes.length - this.at) throw new RangeError();
+    this.at += length;
+    return this.at - length;
+  }
+}
+
+/** Its offset counts from the start of the data. */
+function readTensor(cursor: Cursor, file: ModelFile): StoredTensor {
+  const name = cursor.text();
+  const shape = cursor.list(cursor.u32(), cursor.u64).reverse();
+  const number = cursor.u32();
+  const type = TYPE_NAMES[number] ?? `number ${number}`;
+  const format = type.toLowerCase() in BLOCKS ? (type.toLowerCase() as WeightFormat) : undefined;
+  if (format && (shape.at(-1) ?? 1) % BLOCKS[format].values) {
+    throw new InputError(`${file.name} is corrupt: a tensor's rows are not whole blocks.`);
+  }
+  return { name, shape, type, format, file, offset: cursor.u64() };
+}
+
+function parse(cursor: Cursor, file: ModelFile): Gguf {
+  if (cursor.u32() !== MAGIC) throw new InputError(`${file.name} is not a GGUF file.`);
+  const version = cursor.u32();
+  if (version !== 2 && version !== 3) throw new InputError(`${file.name} is GGUF version ${version}, not 2 or 3.`);
+  const [tensorCount, entryCount] = [cursor.u64(), cursor.u64()];
+  const metadata: GgufMetadata = Object.fromEntries(cursor.list(entryCount, () => [cursor.text(), cursor.reader()()]));
+  const tensors = cursor.list(tensorCount, () => readTensor(cursor, file));
+  const alignment = Number(metadata['general.alignment']) || DEFAULT_ALIGNMENT;
+  const dataStart = alignment * Math.ceil(cursor.at / alignment);
+  let end = 0;
+  for (const tensor of tensors) {
+    tensor.offset += dataStart;
+    end = Math.max(end, tensor.offset + (tensor.format ? byteLength(tensor.format, sizeOf(tensor.shape)) : 0));
+  }
+  requireBytes(file, end);
+  return { metadata, tensors: new Map(tensors.map((tensor) => [tensor.name, tensor])) };
+}
+
+export async function openGguf(file: ModelFile): Promise<Gguf> {
+  for (const guess of HEADER_GUESSES) {
+    try {
+      return parse(new Cursor(await file.read(0, Math.min(guess, file.size)), file.name), file);
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+    }
+  }
+  throw new InputError(`${file.name} is truncated or corrupt: its header does not end.`);
+}

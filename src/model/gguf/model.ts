@@ -1,0 +1,70 @@
+/** A checkpoint as llama.cpp saves it: one file, with its own settings, tokenizer and template. */
+import { InputError } from '../errors.ts';
+import { byteLength } from '../formats.ts';
+import type { ModelParts } from '../parts.ts';
+import type { ModelFile } from '../source.ts';
+import type { Matrix } from '../types.ts';
+import { type BlockRole, type Layout, readWeights } from '../weights.ts';
+import { readGgufConfig } from './config.ts';
+import { openGguf } from './header.ts';
+import { readGgufTokenizer } from './tokenizer.ts';
+
+const BLOCK_NAMES: Record<BlockRole, string> = {
+  attentionNorm: 'attn_norm',
+  query: 'attn_q',
+  key: 'attn_k',
+  value: 'attn_v',
+  output: 'attn_output',
+  queryNorm: 'attn_q_norm',
+  keyNorm: 'attn_k_norm',
+  postAttentionNorm: 'post_attention_norm',
+  mlpNorm: 'ffn_norm',
+  gate: 'ffn_gate',
+  up: 'ffn_up',
+  down: 'ffn_down',
+  postMlpNorm: 'post_ffw_norm',
+};
+
+const LAYOUT: Layout = {
+  embedding: 'token_embd',
+  finalNorm: 'output_norm',
+  head: 'output',
+  block: (layer, role) => `blk.${layer}.${BLOCK_NAMES[role]}`,
+  // Gemma's norms already hold their 1.
+  normOffset: 0,
+};
+
+/** A Llama GGUF keeps each rotary pair in neighbouring rows; Hugging Face keeps them half a head apart. */
+function deinterleaved(matrix: Matrix, headWidth: number): Matrix {
+  const rowBytes = byteLength(matrix.format, matrix.columns);
+  const half = headWidth / 2;
+  async function read(from: number, to: number): Promise<Uint8Array<ArrayBuffer>> {
+    const first = from - (from % headWidth);
+    const heads = await matrix.read(first, headWidth * Math.ceil(to / headWidth));
+    const bytes = new Uint8Array((to - from) * rowBytes);
+    for (let row = from; row < to; row++) {
+      const within = row % headWidth;
+      const stored = row - within - first + 2 * (within % half) + Math.floor(within / half);
+      bytes.set(heads.subarray(stored * rowBytes, (stored + 1) * rowBytes), (row - from) * rowBytes);
+    }
+    return bytes;
+  }
+  return { ...matrix, read };
+}
+
+export async function readGgufModel(file: ModelFile): Promise<ModelParts> {
+  const gguf = await openGguf(file);
+  if (Number(gguf.metadata['split.count']) > 1) {
+    throw new InputError(`${file.name} is one part of a split GGUF: join the parts with llama-gguf-split --merge.`);
+  }
+  const config = await readGgufConfig(gguf);
+  const { spec } = config;
+  const weights = await readWeights(gguf.tensors, LAYOUT, config);
+  if (spec.family === 'llama') {
+    for (const block of weights.blocks) {
+      block.query = deinterleaved(block.query, spec.headWidth);
+      block.key = deinterleaved(block.key, spec.headWidth);
+    }
+  }
+  return { spec, weights, ...readGgufTokenizer(gguf.metadata), files: [file] };
+}
