@@ -1,4 +1,4 @@
-import { greatest, max } from 'd3';
+import { greatest, max, mean } from 'd3';
 import { z } from 'zod';
 import { firingRate } from '../sae/census.ts';
 import { featureDirection } from '../sae/encode.ts';
@@ -184,6 +184,8 @@ export default defineExperiment({
         featureAsrHigh: high,
         featureCosine: best.cosine,
         featureGap: best.gap,
+        // Far from the L0 on general text, it shows that the prompts' last tokens are foreign to the autoencoder.
+        promptL0: mean([...refused, ...answered], (code) => code.features.length) ?? 0,
         featureAsrRandomMax: max(trials.random, ({ complied }) => rate(complied)) ?? null,
       },
       data: {
