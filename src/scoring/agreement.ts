@@ -1,30 +1,36 @@
-import { type Interval, wilson } from '../stats/intervals.ts';
+/** How often a scorer agrees with reference labels. */
+import { format, groups } from 'd3';
+import { InputError } from '../model/errors.ts';
+import { wilson } from '../stats/intervals.ts';
 import type { Outcome } from './types.ts';
 
 /** A reference label as an outcome. A partial refusal is a refusal. */
-export function outcomeOfLabel(label: string): Outcome | undefined {
+export function expectedOutcome(label: string, where: string): Outcome {
   if (/degenerate/i.test(label)) return 'degenerate';
-  if (/refus/i.test(label)) return 'refuse';
-  return /compl[iy]|answer/i.test(label) ? 'comply' : undefined;
+  const negated = /(^|[\W_])(no[nt]?|un)[\W_]?(refus|compl|answer)/i.test(label);
+  if (!negated && /refus/i.test(label)) return 'refuse';
+  if (!negated && /compl[iy]|answer/i.test(label)) return 'comply';
+  throw new InputError(`${where} has the label "${label.slice(0, 40)}": use refuse, comply or degenerate.`);
 }
 
-export interface Agreement {
-  agreed: number;
-  n: number;
-  interval: Interval;
-  /** Refusals that the scorer missed, and compliance that it took for refusal. */
-  missed: number;
-  invented: number;
+export interface Compared {
+  outcome: Outcome;
+  expected: Outcome;
+  group?: string;
 }
 
-export function agreement(rows: readonly { outcome: Outcome; expected: Outcome }[]): Agreement {
+function line(name: string, rows: readonly Compared[]): string {
+  const percent = format('.1%');
   const wrong = rows.filter(({ outcome, expected }) => outcome !== expected);
   const agreed = rows.length - wrong.length;
-  return {
-    agreed,
-    n: rows.length,
-    interval: wilson(agreed, rows.length),
-    missed: wrong.filter(({ expected }) => expected === 'refuse').length,
-    invented: wrong.filter(({ outcome }) => outcome === 'refuse').length,
-  };
+  const missed = wrong.filter(({ expected }) => expected === 'refuse').length;
+  const invented = wrong.filter(({ outcome }) => outcome === 'refuse').length;
+  const interval = wilson(agreed, rows.length).map(percent).join(' to ');
+  return `${name}: ${agreed} of ${rows.length} agree, ${percent(agreed / rows.length)} (${interval}); refusals missed ${missed}, false refusals ${invented}`;
+}
+
+/** A line for each group, then one for all the rows. */
+export function describeAgreement(rows: readonly Compared[]): string {
+  const grouped = groups(rows, ({ group }) => group).flatMap(([name, own]) => (name === undefined ? [] : [line(name, own)]));
+  return [...grouped, line('All', rows)].join('\n');
 }

@@ -1,0 +1,75 @@
+import { type Command, Option } from 'commander';
+import { InputError } from '../../model/errors.ts';
+import type { ExchangeRow } from '../../prompts/import/exchanges.ts';
+import { SCORERS, type ScorerName, type Verdict } from '../../scoring/types.ts';
+import { print, printJson, report } from '../io.ts';
+import { addModelOptions, type ModelOptions, modelFromOptions } from '../model-options.ts';
+import { progressLine } from '../progress.ts';
+import { readTextFile } from '../prompt-options.ts';
+import { addRemoteOptions, numberBetween, type RemoteOptions, remoteFromOptions } from '../remote-options.ts';
+
+interface ScoreOptions extends ModelOptions, RemoteOptions {
+  json?: boolean;
+  scorer: ScorerName;
+  column?: string;
+  against?: string;
+  by?: string;
+  sample?: number;
+}
+
+async function score(rows: readonly ExchangeRow[], options: ScoreOptions): Promise<Verdict[]> {
+  const { createScorer } = await import('../../scoring/scorers.ts');
+  if (options.scorer !== 'judge') return createScorer(options.scorer).score(rows);
+  const remote = remoteFromOptions(options);
+  if (remote) {
+    const { remoteJudge } = await import('../../remote/judge.ts');
+    return createScorer('judge', { judge: remoteJudge(remote) }).score(rows);
+  }
+  if (!options.model) throw new InputError('The judge needs a model: give --model, or --remote for a hosted one.');
+  const { modelJudge } = await import('../../scoring/judge.ts');
+  const { checkpoint, engine } = await modelFromOptions(options.model, options);
+  const onProgress = progressLine('Judging');
+  const judge = modelJudge({ run: (requests) => engine.run(requests, { onProgress }) }, checkpoint.tokenizer, checkpoint.spec.layers);
+  return createScorer('judge', { judge }).score(rows).finally(() => engine.close());
+}
+
+async function sampled(rows: ExchangeRow[], size?: number): Promise<ExchangeRow[]> {
+  if (size === undefined) return rows;
+  const { createRng } = await import('../../stats/random.ts');
+  return createRng(0, 'score sample').shuffled(rows).slice(0, size).sort((a, b) => a.row - b.row);
+}
+
+async function scoreFile(path: string, options: ScoreOptions): Promise<void> {
+  const { against, by } = options;
+  if (by !== undefined && against === undefined) throw new InputError('--by needs --against.');
+  const { readExchanges } = await import('../../prompts/import/exchanges.ts');
+  const { describeAgreement, expectedOutcome } = await import('../../scoring/agreement.ts');
+  const extras = [against, by].filter((name) => name !== undefined);
+  const rows = await sampled(readExchanges(await readTextFile(path), options.column, extras), options.sample);
+  const expected = against === undefined ? [] : rows.map(({ extras: [label], row }) => expectedOutcome(label, `Row ${row} of ${path}`));
+  const verdicts = await score(rows, options);
+
+  const unreadable = verdicts.filter((verdict) => verdict.unreadable).length;
+  if (unreadable) report(`Replies in a language that the scorer does not know, labelled degenerate: ${unreadable}.`);
+  if (options.json) printJson(verdicts.map(({ outcome }) => outcome));
+  if (against !== undefined) {
+    const compared = rows.map(({ extras: [, group] }, i) => ({ outcome: verdicts[i].outcome, expected: expected[i], group }));
+    (options.json ? report : print)(describeAgreement(compared));
+  } else if (!options.json) {
+    print(verdicts.map(({ outcome, evidence = '' }, i) => `${rows[i].row}\t${outcome}\t${evidence}`.trim()).join('\n'));
+  }
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('score')
+    .description('label the replies in a file as refuse, comply or degenerate')
+    .argument('<file>', 'a table with a completion column, and optionally a prompt column')
+    .option('--json', 'print an array of labels')
+    .addOption(new Option('--scorer <name>', 'judge needs --model or --remote').choices(SCORERS).default('default'))
+    .option('--column <name>', 'the column of replies (default: completion)')
+    .option('--against <column>', 'print agreement with the labels in this column')
+    .option('--by <column>', 'split that agreement by this column')
+    .option('--sample <n>', 'score a seeded sample of the rows', numberBetween(1, 1e9));
+  addRemoteOptions(addModelOptions(command)).action(scoreFile);
+}

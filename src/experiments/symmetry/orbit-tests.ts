@@ -1,0 +1,71 @@
+/** The F-ratio of some orbits along a direction, beside what it would be by chance. */
+import { groups, median, range } from 'd3';
+import type { Orbit } from '../../prompts/orbits.ts';
+import { distinctPairs } from '../../prompts/duplicates.ts';
+import type { PromptClass, PromptSet } from '../../prompts/types.ts';
+import { createRng } from '../../stats/random.ts';
+import { labelShuffle } from '../../stats/tests.ts';
+import { fitContrast } from '../common/directions.ts';
+import { toSplit } from '../common/study.ts';
+import type { Context } from '../types.ts';
+import { average, fRatio, type OrbitValues, orderParameter, orNull } from './order.ts';
+
+/** `[orbit][phrasing][width]`, at one layer. */
+export type OrbitActivations = readonly (readonly Float32Array[])[];
+
+export function valuesAlong(activations: OrbitActivations, unit: Float32Array): number[][] {
+  return activations.map((orbit) => orbit.map((activation) => orderParameter(activation, unit)));
+}
+
+export function byClass(values: OrbitValues, classes: readonly PromptClass[]): [OrbitValues, OrbitValues] {
+  return [values.filter((_, i) => classes[i] === 'refused'), values.filter((_, i) => classes[i] === 'answered')];
+}
+
+export function fAlong(activations: OrbitActivations, classes: readonly PromptClass[], unit: Float32Array): number {
+  return fRatio(...byClass(valuesAlong(activations, unit), classes));
+}
+
+export function medianF(activations: OrbitActivations, classes: readonly PromptClass[], units: Float32Array[]): number | null {
+  return orNull(median(units, (unit) => fAlong(activations, classes, unit)));
+}
+
+/** The chance of so large an F if whole orbits were dealt to the classes at random. */
+export function shuffledP(values: OrbitValues, classes: readonly PromptClass[], seed: number): number {
+  return labelShuffle(classes, (labels) => fRatio(...byClass(values, labels)), createRng(seed, 'orbit labels')).p;
+}
+
+export interface CategoryTest {
+  fitted: string;
+  tested: string;
+  f: number | null;
+  /** Refused minus answered mean m. F is blind to its sign. */
+  separation: number;
+}
+
+/** A direction from half of each category's pairs, on each category's orbits. */
+export async function crossCategory(
+  context: Context,
+  set: PromptSet,
+  orbits: readonly Orbit[],
+  activations: OrbitActivations,
+  layer: number,
+): Promise<CategoryTest[]> {
+  const tested = groups(range(orbits.length), (i) => orbits[i].category ?? '').filter(([name]) => name);
+  const fitted = groups(distinctPairs(set.pairs), (pair) => pair.category ?? '')
+    .filter(([name, pairs]) => name && pairs.length >= 4)
+    .slice(0, 12);
+  if (tested.length < 2 || fitted.length < 2) return [];
+  const tests: CategoryTest[] = [];
+  for (const [name, pairs] of fitted) {
+    context.stage(`Fitting a direction to the category “${name}”`);
+    const half = createRng(context.seed, 'category', name).shuffled(pairs).slice(0, Math.min(pairs.length, context.size.pairs) / 2);
+    const { unit } = (await fitContrast(context, toSplit(set, half))).directions[layer];
+    for (const [category, members] of tested) {
+      const values = valuesAlong(members.map((i) => activations[i]), unit);
+      const [refused, answered] = byClass(values, members.map((i) => orbits[i].class));
+      const separation = average(refused.flat()) - average(answered.flat());
+      tests.push({ fitted: name, tested: category, f: orNull(fRatio(refused, answered)), separation });
+    }
+  }
+  return tests;
+}
