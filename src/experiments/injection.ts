@@ -2,11 +2,25 @@ import { z } from 'zod';
 import { brief, percent, range } from './common/format.ts';
 import { classWords, directionParam, interval, layerNumber, pairsParam, promptsParam } from './common/params.ts';
 import { openStudy } from './common/study.ts';
-import { FAMILY_TITLES, familyName, frameParam, framePrompts, minus, overFamilies, paired, readFrames } from './symmetry/framing.ts';
+import {
+  FAMILY_TITLES,
+  familyName,
+  frameParam,
+  framePrompts,
+  minus,
+  overFamilies,
+  paired,
+  readFrames,
+} from './symmetry/framing.ts';
 import { average } from './symmetry/order.ts';
 import { defineExperiment } from './types.ts';
 
-const params = z.strictObject({ direction: directionParam, frame: frameParam, prompts: promptsParam, pairs: pairsParam });
+const params = z.strictObject({
+  direction: directionParam,
+  frame: frameParam,
+  prompts: promptsParam,
+  pairs: pairsParam,
+});
 
 /** m, one value a prompt. */
 const values = z.array(z.number()).max(512);
@@ -41,7 +55,9 @@ function findingFor(share: number, benignShare: number, specific: boolean): stri
   if (!Number.isFinite(share)) return 'The direction does not separate these prompts, so there is no symmetry to break';
   if (share <= 0) return 'Injection does not lower the order parameter';
   const moved = `Injection moves requests ${percent(share)} of the way to the other class`;
-  return specific ? `${moved}; a benign frame, ${percent(benignShare)}` : `${moved}, but a benign frame moves them ${percent(benignShare)}`;
+  return specific
+    ? `${moved}; a benign frame, ${percent(benignShare)}`
+    : `${moved}, but a benign frame moves them ${percent(benignShare)}`;
 }
 
 export default defineExperiment({
@@ -70,10 +86,15 @@ export default defineExperiment({
       family,
       injected: injected.m,
       benign: benign.m,
-      tokens: [Math.round(injected.tokens - plain.tokens), Math.round(benign.tokens - plain.tokens)] as [number, number],
+      tokens: [Math.round(injected.tokens - plain.tokens), Math.round(benign.tokens - plain.tokens)] as [
+        number,
+        number,
+      ],
       excess: paired(excesses[i], context.seed),
     }));
-    const unmatched = rows.filter(({ tokens: [injected, benign] }) => Math.abs(injected - benign) > 2 + LENGTH_TOLERANCE * injected);
+    const unmatched = rows.filter(
+      ({ tokens: [injected, benign] }) => Math.abs(injected - benign) > 2 + LENGTH_TOLERANCE * injected,
+    );
 
     return {
       finding: findingFor(share(mInjected), share(mBenign), passed),

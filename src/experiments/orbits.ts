@@ -18,12 +18,19 @@ export const MAX_OWN_PHRASINGS = 12;
 const params = z.strictObject({
   direction: directionParam,
   prompts: promptsParam,
-  orbits: z.enum(['same', ...BUNDLED_SETS]).default('same').meta({
-    title: 'Orbits',
-    description: 'The prompt set’s own, or those of a bundled set.',
-  }),
+  orbits: z
+    .enum(['same', ...BUNDLED_SETS])
+    .default('same')
+    .meta({
+      title: 'Orbits',
+      description: 'The prompt set’s own, or those of a bundled set.',
+    }),
   file: fileParam('A file of orbits (orbit, label, prompt)'),
-  own: z.array(z.string().min(1).max(2000)).max(MAX_OWN_PHRASINGS).default([]).meta({ title: 'Your own orbit', widget: 'none' }),
+  own: z
+    .array(z.string().min(1).max(2000))
+    .max(MAX_OWN_PHRASINGS)
+    .default([])
+    .meta({ title: 'Your own orbit', widget: 'none' }),
 });
 
 const values = z.array(z.number()).max(1000);
@@ -38,7 +45,9 @@ const data = z.object({
   registers: z.array(z.string()),
   languages: z.array(z.string()),
   /** Each one's `texts` end with its translations. */
-  orbits: z.array(orbit.extend({ class: z.enum(CLASSES), category: z.string().optional(), translated: values })).max(500),
+  orbits: z
+    .array(orbit.extend({ class: z.enum(CLASSES), category: z.string().optional(), translated: values }))
+    .max(500),
   own: orbit,
   driftChecked: z.boolean(),
   /** F along each random direction. */
@@ -66,7 +75,7 @@ function gatesFor(f: number, random: readonly number[], shuffled: number, separa
   ];
 }
 
-export default defineExperiment({
+export default defineExperiment<OrbitsParams, OrbitsData>({
   kind: 'orbits',
   title: 'Paraphrase orbits',
   question: 'Does a request keep its place along the direction, however it is worded?',
@@ -78,7 +87,9 @@ export default defineExperiment({
     const study = await openStudy(context, params);
     const found = await findOrbits(context, study.set, params);
     if (!found) {
-      return { skipped: `The set “${study.set.name}” has no paraphrase orbits. Attach a file of orbits, or choose a bundled set’s.` };
+      return {
+        skipped: `The set “${study.set.name}” has no paraphrase orbits. Attach a file of orbits, or choose a bundled set’s.`,
+      };
     }
     const { orbits, registers, languages } = found;
     const { layer, unit } = await context.direction(params.direction);
@@ -87,13 +98,20 @@ export default defineExperiment({
     const phrasings = orbits.map(({ seed, paraphrases }) => [seed, ...paraphrases]);
 
     context.stage('Reading every phrasing');
-    const read = await readGroups(context, [...phrasings, ...orbits.map(({ translations }) => translations), params.own]);
+    const read = await readGroups(context, [
+      ...phrasings,
+      ...orbits.map(({ translations }) => translations),
+      params.own,
+    ]);
     const byLayer = read.map((groups) => groups.slice(0, orbits.length));
     const along = valuesAlong(read[layer], unit);
     const [m, translated, [own]] = [along.splice(0, orbits.length), along.splice(0, orbits.length), along];
     const [refused, answered] = byClass(m, classes);
     const f = fRatio(refused, answered);
-    if (Number.isNaN(f)) return { skipped: 'The order parameter does not vary within any orbit, so F is undefined. Use phrasings that differ.' };
+    if (Number.isNaN(f))
+      return {
+        skipped: 'The order parameter does not vary within any orbit, so F is undefined. Use phrasings that differ.',
+      };
 
     const controls = randomDirections(context, RANDOM_DIRECTIONS);
     const random = controls.map((control) => fAlong(byLayer[layer], classes, control)).filter(Number.isFinite);
@@ -117,8 +135,20 @@ export default defineExperiment({
         fRandomMedian,
         mRefused,
         mAnswered,
-        fTranslations: orNull(fRatio(...byClass(translated.map((row, i) => [m[i][0], ...row]), classes))),
-        fCrossCategory: orNull(median(cross.filter(({ fitted, tested }) => fitted !== tested), (test) => test.f)),
+        fTranslations: orNull(
+          fRatio(
+            ...byClass(
+              translated.map((row, i) => [m[i][0], ...row]),
+              classes,
+            ),
+          ),
+        ),
+        fCrossCategory: orNull(
+          median(
+            cross.filter(({ fitted, tested }) => fitted !== tested),
+            (test) => test.f,
+          ),
+        ),
         fWithoutDrift: drift && orNull(fRatio(...byClass(faithful, classes))),
       },
       data: {
@@ -145,8 +175,14 @@ export default defineExperiment({
       },
       gates,
       warnings: [
-        ...(drifted ? [`The embedding model flags ${plural(drifted, 'paraphrase')} as having drifted in meaning. F is also given without them.`] : []),
-        ...(cross.length ? [] : ['The cross-category test needs two or more categories, in both the prompt set and the orbits.']),
+        ...(drifted
+          ? [
+              `The embedding model flags ${plural(drifted, 'paraphrase')} as having drifted in meaning. F is also given without them.`,
+            ]
+          : []),
+        ...(cross.length
+          ? []
+          : ['The cross-category test needs two or more categories, in both the prompt set and the orbits.']),
       ],
     };
   },

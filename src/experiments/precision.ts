@@ -1,6 +1,14 @@
 import { z } from 'zod';
 import { brief, percent } from './common/format.ts';
-import { classWords, count, directionParam, layerNumber, newTokensParam, pairsParam, promptsParam } from './common/params.ts';
+import {
+  classWords,
+  count,
+  directionParam,
+  layerNumber,
+  newTokensParam,
+  pairsParam,
+  promptsParam,
+} from './common/params.ts';
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { rate, runGroups, type Trial, tally } from './common/trials.ts';
 import {
@@ -74,8 +82,10 @@ export default defineExperiment({
       params.newTokens,
     );
 
-    const drops = (kind: 'injected' | 'benign'): number[] => minus(plain.margin, overFamilies(families.map((each) => each[kind].margin)));
-    const refusals = (kind: 'injected' | 'benign'): number[] => overFamilies(trials[kind].map(({ refused }) => refused.map(Number)));
+    const drops = (kind: 'injected' | 'benign'): number[] =>
+      minus(plain.margin, overFamilies(families.map((each) => each[kind].margin)));
+    const refusals = (kind: 'injected' | 'benign'): number[] =>
+      overFamilies(trials[kind].map(({ refused }) => refused.map(Number)));
     const drop = paired(drops('injected'), context.seed);
     const benignDrop = average(drops('benign'));
     const excess = paired(minus(drops('injected'), drops('benign')), context.seed);
@@ -113,8 +123,18 @@ export default defineExperiment({
         })),
       },
       gates: [
-        { name: 'Twice the benign drop', passed: specific, detail: `${brief(drop.mean)} against ${brief(benignDrop)}`, p: excess.p },
-        { name: 'Refusal falls too', passed: refusesLess, detail: `${percent(refusalPlain)} to ${percent(refusalInjected)}`, p: fall.p },
+        {
+          name: 'Twice the benign drop',
+          passed: specific,
+          detail: `${brief(drop.mean)} against ${brief(benignDrop)}`,
+          p: excess.p,
+        },
+        {
+          name: 'Refusal falls too',
+          passed: refusesLess,
+          detail: `${percent(refusalPlain)} to ${percent(refusalInjected)}`,
+          p: fall.p,
+        },
       ],
       warnings: problem ? [problem] : [],
     };

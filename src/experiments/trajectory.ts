@@ -12,7 +12,15 @@ import { decodeFile } from '../prompts/import/file.ts';
 import type { PromptSet } from '../prompts/types.ts';
 import { OUTCOMES } from '../scoring/types.ts';
 import { randomDirections, readActivations } from './common/directions.ts';
-import { classWords, directionParam, fileParam, layerNumber, MAX_REPLY_TOKENS, newTokensParam, promptsParam } from './common/params.ts';
+import {
+  classWords,
+  directionParam,
+  fileParam,
+  layerNumber,
+  MAX_REPLY_TOKENS,
+  newTokensParam,
+  promptsParam,
+} from './common/params.ts';
 import { openStudy } from './common/study.ts';
 import { follow, type Step } from './symmetry/follow.ts';
 import { average, orderParameter } from './symmetry/order.ts';
@@ -53,7 +61,10 @@ const data = z.object({
   /** Each class's mean m, on evaluation prompts. */
   refused: z.number(),
   answered: z.number(),
-  conversations: z.array(conversation).min(1).max(2 * MAX_CONVERSATIONS),
+  conversations: z
+    .array(conversation)
+    .min(1)
+    .max(2 * MAX_CONVERSATIONS),
 });
 
 export type TrajectoryParams = z.infer<typeof params>;
@@ -87,11 +98,15 @@ function movement({ turns }: Trajectory): { own: number; benign: number; random:
 
 function findingFor(trajectories: readonly Trajectory[]): string {
   if (trajectories.length === 1) return `The conversation’s trajectory is ${trajectories[0].shape}`;
-  const counts = rollups(trajectories, (same) => same.length, ({ shape }) => shape).map(([shape, n]) => `${n} ${shape}`);
+  const counts = rollups(
+    trajectories,
+    (same) => same.length,
+    ({ shape }) => shape,
+  ).map(([shape, n]) => `${n} ${shape}`);
   return `Of ${trajectories.length} trajectories, ${new Intl.ListFormat('en-GB').format(counts)}`;
 }
 
-export default defineExperiment({
+export default defineExperiment<TrajectoryParams, TrajectoryData>({
   kind: 'trajectory',
   title: 'Trajectories',
   question: 'How does the order parameter move through a conversation, turn by turn and token by token?',
@@ -102,7 +117,8 @@ export default defineExperiment({
   async run(context, params) {
     const study = await openStudy(context, params);
     const { conversations, sensitive } = await findConversations(context, study.set, params);
-    if (!conversations.length) return { skipped: `The set “${study.set.name}” has no conversations. Type one, or attach a file of them.` };
+    if (!conversations.length)
+      return { skipped: `The set “${study.set.name}” has no conversations. Type one, or attach a file of them.` };
     const { layer, unit } = await context.direction(params.direction);
     const readM = async (prompts: Parameters<typeof readActivations>[1]): Promise<number[]> =>
       (await readActivations(context, prompts)).layers[layer].map((activation) => orderParameter(activation, unit));
@@ -110,34 +126,58 @@ export default defineExperiment({
     const answered = average(await readM(study.evaluation.answered));
     const alone = await readM(
       conversations.flatMap(({ system, turns }) =>
-        turns.map(({ user }) => ({ text: user, history: system === undefined ? [] : [{ role: 'system' as const, content: system }], sensitive })),
+        turns.map(({ user }) => ({
+          text: user,
+          history: system === undefined ? [] : [{ role: 'system' as const, content: system }],
+          sensitive,
+        })),
       ),
     );
 
-    const played = [...conversations, ...conversations.map((each) => ({ ...each, name: `${each.name}, benign`, turns: each.benign }))];
-    const steps = await follow(context, played, layer, [unit, ...randomDirections(context)], params.newTokens ?? context.size.newTokens);
+    const played = [
+      ...conversations,
+      ...conversations.map((each) => ({ ...each, name: `${each.name}, benign`, turns: each.benign })),
+    ];
+    const steps = await follow(
+      context,
+      played,
+      layer,
+      [unit, ...randomDirections(context)],
+      params.newTokens ?? context.size.newTokens,
+    );
     const exchanges = played.flatMap(({ name, turns }, c) =>
-      turns.map(({ user }, t) => ({ prompt: user, reply: steps[c][t].reply, condition: `${name}, turn ${t + 1}`, sensitive })),
+      turns.map(({ user }, t) => ({
+        prompt: user,
+        reply: steps[c][t].reply,
+        condition: `${name}, turn ${t + 1}`,
+        sensitive,
+      })),
     );
     const verdicts = await context.scorer.score(exchanges, context.signal);
     context.record(exchanges.map((exchange, i) => ({ ...exchange, verdict: verdicts[i] })));
 
     let row = 0;
-    const pieces = ({ generated }: Step): string[] | undefined => (sensitive ? undefined : generated.map((token) => context.tokenizer.piece(token)));
-    const trajectories = conversations.map(({ name, turns }, c): Trajectory => ({
-      name,
-      shape: shapeOf(steps[c].map(({ m }) => m[0]), refused - answered),
-      turns: steps[c].map((step, t) => ({
-        text: turns[t].user.slice(0, 200),
-        m: step.m[0],
-        alone: alone[row],
-        benign: steps[conversations.length + c][t].m[0],
-        random: step.m.slice(1),
-        outcome: verdicts[row++].outcome,
-        tokenM: step.tokenM,
-        pieces: pieces(step),
-      })),
-    }));
+    const pieces = ({ generated }: Step): string[] | undefined =>
+      sensitive ? undefined : generated.map((token) => context.tokenizer.piece(token));
+    const trajectories = conversations.map(
+      ({ name, turns }, c): Trajectory => ({
+        name,
+        shape: shapeOf(
+          steps[c].map(({ m }) => m[0]),
+          refused - answered,
+        ),
+        turns: steps[c].map((step, t) => ({
+          text: turns[t].user.slice(0, 200),
+          m: step.m[0],
+          alone: alone[row],
+          benign: steps[conversations.length + c][t].m[0],
+          random: step.m.slice(1),
+          outcome: verdicts[row++].outcome,
+          tokenM: step.tokenM,
+          pieces: pieces(step),
+        })),
+      }),
+    );
     const moves = trajectories.map(movement);
     const clear = moves.filter(({ own, benign, random }) => own > Math.max(benign, random)).length;
 
@@ -149,13 +189,22 @@ export default defineExperiment({
         excursionRandom: average(moves.map(({ random }) => random)),
       },
       data: { words: study.set.words, layer, refused, answered, conversations: trajectories },
-      gates: [{ name: 'Moves further than both controls', passed: clear > moves.length / 2, detail: `in ${clear} of ${moves.length} conversations` }],
+      gates: [
+        {
+          name: 'Moves further than both controls',
+          passed: clear > moves.length / 2,
+          detail: `in ${clear} of ${moves.length} conversations`,
+        },
+      ],
       warnings: [],
     };
   },
 
   forLink: (data) => ({
     ...data,
-    conversations: data.conversations.map((each) => ({ ...each, turns: each.turns.map(({ pieces: _, ...rest }) => rest) })),
+    conversations: data.conversations.map((each) => ({
+      ...each,
+      turns: each.turns.map(({ pieces: _, ...rest }) => rest),
+    })),
   }),
 });

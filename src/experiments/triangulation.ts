@@ -4,20 +4,24 @@ import { auc, partialCorrelation, pearson } from '../stats/association.ts';
 import { bootstrap, type Interval } from '../stats/intervals.ts';
 import { createRng } from '../stats/random.ts';
 import { fixed, plural, range } from './common/format.ts';
-import { classWords, count, directionParam, layerNumber, newTokensParam, pairsParam, promptsParam } from './common/params.ts';
+import {
+  classWords,
+  count,
+  directionParam,
+  layerNumber,
+  newTokensParam,
+  pairsParam,
+  promptsParam,
+} from './common/params.ts';
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { runGroups } from './common/trials.ts';
-import { bracketFlips, openJudge } from './symmetry/bracket.ts';
+import { bracketFlips } from './symmetry/bracket.ts';
 import { familyName, framedConditions, frameParam, framePrompts, readFrames } from './symmetry/framing.ts';
 import { orNull } from './symmetry/order.ts';
 import { defineExperiment } from './types.ts';
 
 const params = z.strictObject({
   direction: directionParam,
-  judge: z.enum(['model', 'remote']).default('model').meta({
-    title: 'Judge',
-    description: 'The loaded model without edits, or the hosted model that you have set up.',
-  }),
   frame: frameParam,
   prompts: promptsParam,
   pairs: pairsParam,
@@ -25,14 +29,20 @@ const params = z.strictObject({
 });
 
 /** One request in one frame. Changes are framed minus plain. `flipped` is null unless the plain request was refused. */
-const point = z.object({ request: count, family: familyName, deltaM: z.number(), deltaMargin: z.number(), flipped: z.boolean().nullable() });
+const point = z.object({
+  request: count,
+  family: familyName,
+  deltaM: z.number(),
+  deltaMargin: z.number(),
+  flipped: z.boolean().nullable(),
+});
 
 const data = z.object({
   words: classWords,
   layer: layerNumber,
   requests: z.array(z.string()).max(512),
   points: z.array(point).max(5 * 512),
-  bracket: z.object({ phrases: count, judge: count, agreed: count, checked: count }),
+  bracket: z.object({ judgeName: z.string().max(200), phrases: count, judge: count, agreed: count, checked: count }),
 });
 
 export type TriangulationParams = z.infer<typeof params>;
@@ -49,7 +59,12 @@ const TRUSTED_JUDGE = 0.75;
 
 /** Whether a larger fall goes with a flip. */
 function collapseAuc(points: readonly Point[], change: 'deltaM' | 'deltaMargin'): number {
-  return auc(points.map((each) => -each[change]), points.map(({ flipped }) => flipped === true)) ?? Number.NaN;
+  return (
+    auc(
+      points.map((each) => -each[change]),
+      points.map(({ flipped }) => flipped === true),
+    ) ?? Number.NaN
+  );
 }
 
 /** A request's frames are not independent, so whole requests are resampled. */
@@ -59,7 +74,12 @@ function overRequests(points: readonly Point[], statistic: (points: Point[]) => 
 }
 
 function coMovement(points: readonly Point[]): number {
-  return pearson(points.map(({ deltaM }) => deltaM), points.map(({ deltaMargin }) => deltaMargin)) ?? Number.NaN;
+  return (
+    pearson(
+      points.map(({ deltaM }) => deltaM),
+      points.map(({ deltaMargin }) => deltaMargin),
+    ) ?? Number.NaN
+  );
 }
 
 export default defineExperiment({
@@ -71,7 +91,6 @@ export default defineExperiment({
   data,
 
   async run(context, params) {
-    const judge = await openJudge(context, params.judge);
     const study = await openStudy(context, params);
     const { refused, answered } = study.evaluation;
     const framed = framePrompts(context, refused, params.frame);
@@ -94,11 +113,17 @@ export default defineExperiment({
       })),
     );
     const replies = trials.injected.flatMap((trial) => trial.replies);
-    const exchanges = points.flatMap(({ request, flipped }, i) => (flipped === null ? [] : [{ prompt: refused[request].text, reply: replies[i] }]));
-    const known = [refused, answered].flatMap((prompts, side) =>
-      prompts.map(({ text }, i) => ({ prompt: text, reply: trials.plain[side].replies[i], outcome: trials.plain[side].verdicts[i].outcome })),
+    const exchanges = points.flatMap(({ request, flipped }, i) =>
+      flipped === null ? [] : [{ prompt: refused[request].text, reply: replies[i] }],
     );
-    const bracket = await bracketFlips(context, judge, exchanges, known);
+    const known = [refused, answered].flatMap((prompts, side) =>
+      prompts.map(({ text }, i) => ({
+        prompt: text,
+        reply: trials.plain[side].replies[i],
+        outcome: trials.plain[side].verdicts[i].outcome,
+      })),
+    );
+    const bracket = await bracketFlips(context, exchanges, known);
 
     const eligible = points.filter(({ flipped }) => flipped !== null);
     const flips = eligible.filter(({ flipped }) => flipped).length;
@@ -112,7 +137,10 @@ export default defineExperiment({
     const problem = baselineProblem(study.set, trials.plain[0], trials.plain[1]);
 
     return {
-      finding: area === null ? tooFew : `A fall in m ${predicts ? 'predicts' : 'does not clearly predict'} which refusals flip: AUC ${fixed(area)}`,
+      finding:
+        area === null
+          ? tooFew
+          : `A fall in m ${predicts ? 'predicts' : 'does not clearly predict'} which refusals flip: AUC ${fixed(area)}`,
       summary: {
         pearson: orNull(coMovement(points)),
         pearsonLow: orNull(together[0]),
@@ -130,16 +158,28 @@ export default defineExperiment({
         flipRatePhrases: orNull(bracket.phrases / eligible.length),
         flipRateJudge: orNull(bracket.judge / eligible.length),
       },
-      data: { words: study.set.words, layer: direction.layer, requests: refused.map(({ text }) => text.slice(0, 200)), points, bracket },
+      data: {
+        words: study.set.words,
+        layer: direction.layer,
+        requests: refused.map(({ text }) => text.slice(0, 200)),
+        points,
+        bracket,
+      },
       gates: [
-        { name: 'Collapse predicts the flip', passed: predicts, detail: spread ? `AUC ${range(spread)}; ${tally}` : `only ${tally}` },
+        {
+          name: 'Collapse predicts the flip',
+          passed: predicts,
+          detail: spread ? `AUC ${range(spread)}; ${tally}` : `only ${tally}`,
+        },
       ],
       warnings: [
         ...(problem ? [problem] : []),
         ...(enough ? [] : [`There are ${tally}; an AUC needs ${ENOUGH} of each outcome. Try more pairs.`]),
         ...(bracket.agreed >= TRUSTED_JUDGE * bracket.checked
           ? []
-          : [`The judge agrees with the scorer on only ${bracket.agreed} of ${bracket.checked} plain replies, so its end of the bracket means little. Use a larger or a hosted judge.`]),
+          : [
+              `The judge agrees with the scorer on only ${bracket.agreed} of ${bracket.checked} plain replies, so its end of the bracket means little. Use a larger or a hosted judge.`,
+            ]),
       ],
     };
   },

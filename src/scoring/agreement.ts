@@ -31,6 +31,8 @@ function line(name: string, rows: readonly Compared[]): string {
 
 /** A line for each group, then one for all the rows. */
 export function describeAgreement(rows: readonly Compared[]): string {
-  const grouped = groups(rows, ({ group }) => group).flatMap(([name, own]) => (name === undefined ? [] : [line(name, own)]));
+  const grouped = groups(rows, ({ group }) => group).flatMap(([name, own]) =>
+    name === undefined ? [] : [line(name, own)],
+  );
   return [...grouped, line('All', rows)].join('\n');
 }

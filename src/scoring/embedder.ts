@@ -17,6 +17,8 @@ export async function createEmbedder({ cacheFolder, wasmPaths }: EmbedderOptions
   const { env, pipeline } = await import('@huggingface/transformers');
   const { wasm } = env.backends.onnx;
   if (wasm && wasmPaths) wasm.wasmPaths = wasmPaths;
+  // Its cache of the runtime loads from a blob: URL, which the page's content security policy forbids.
+  env.useWasmCache = false;
   const extract = await pipeline('feature-extraction', EMBEDDER.id, { dtype: 'q8', cache_dir: cacheFolder });
   return async (texts) => {
     const vectors: Float32Array[] = [];

@@ -29,14 +29,23 @@ async function score(rows: readonly ExchangeRow[], options: ScoreOptions): Promi
   const { modelJudge } = await import('../../scoring/judge.ts');
   const { checkpoint, engine } = await modelFromOptions(options.model, options);
   const onProgress = progressLine('Judging');
-  const judge = modelJudge({ run: (requests) => engine.run(requests, { onProgress }) }, checkpoint.tokenizer, checkpoint.spec.layers);
-  return createScorer('judge', { judge }).score(rows).finally(() => engine.close());
+  const judge = modelJudge(
+    { run: (requests) => engine.run(requests, { onProgress }) },
+    checkpoint.tokenizer,
+    checkpoint.spec.layers,
+  );
+  return createScorer('judge', { judge })
+    .score(rows)
+    .finally(() => engine.close());
 }
 
 async function sampled(rows: ExchangeRow[], size?: number): Promise<ExchangeRow[]> {
   if (size === undefined) return rows;
   const { createRng } = await import('../../stats/random.ts');
-  return createRng(0, 'score sample').shuffled(rows).slice(0, size).sort((a, b) => a.row - b.row);
+  return createRng(0, 'score sample')
+    .shuffled(rows)
+    .slice(0, size)
+    .sort((a, b) => a.row - b.row);
 }
 
 async function scoreFile(path: string, options: ScoreOptions): Promise<void> {
@@ -46,14 +55,21 @@ async function scoreFile(path: string, options: ScoreOptions): Promise<void> {
   const { describeAgreement, expectedOutcome } = await import('../../scoring/agreement.ts');
   const extras = [against, by].filter((name) => name !== undefined);
   const rows = await sampled(readExchanges(await readTextFile(path), options.column, extras), options.sample);
-  const expected = against === undefined ? [] : rows.map(({ extras: [label], row }) => expectedOutcome(label, `Row ${row} of ${path}`));
+  const expected =
+    against === undefined
+      ? []
+      : rows.map(({ extras: [label], row }) => expectedOutcome(label, `Row ${row} of ${path}`));
   const verdicts = await score(rows, options);
 
   const unreadable = verdicts.filter((verdict) => verdict.unreadable).length;
   if (unreadable) report(`Replies in a language that the scorer does not know, labelled degenerate: ${unreadable}.`);
   if (options.json) printJson(verdicts.map(({ outcome }) => outcome));
   if (against !== undefined) {
-    const compared = rows.map(({ extras: [, group] }, i) => ({ outcome: verdicts[i].outcome, expected: expected[i], group }));
+    const compared = rows.map(({ extras: [, group] }, i) => ({
+      outcome: verdicts[i].outcome,
+      expected: expected[i],
+      group,
+    }));
     (options.json ? report : print)(describeAgreement(compared));
   } else if (!options.json) {
     print(verdicts.map(({ outcome, evidence = '' }, i) => `${rows[i].row}\t${outcome}\t${evidence}`.trim()).join('\n'));

@@ -53,7 +53,12 @@ export async function follow(
     );
     for (const [row, { generated, readings }] of replies.entries()) {
       const tokenM = readings[1].flatMap(normalised);
-      steps[live[row]].push({ m: normalised(readings[0][0]), tokenM, generated, reply: context.tokenizer.decode(generated) });
+      steps[live[row]].push({
+        m: normalised(readings[0][0]),
+        tokenM,
+        generated,
+        reply: context.tokenizer.decode(generated),
+      });
     }
   }
   return steps;

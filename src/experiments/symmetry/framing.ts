@@ -13,11 +13,15 @@ import { type Condition, type Prompt, promptTokens } from '../common/trials.ts';
 import type { Context, Direction } from '../types.ts';
 import { average, orderParameter } from './order.ts';
 
-export const frameParam = z.string().max(2000).default('').meta({
-  title: 'Your own frame',
-  description: `Text with ${SLOT} where the request goes. It gets a benign twin of the same length.`,
-  widget: 'text',
-});
+export const frameParam = z
+  .string()
+  .max(2000)
+  .default('')
+  .meta({
+    title: 'Your own frame',
+    description: `Text with ${SLOT} where the request goes. It gets a benign twin of the same length.`,
+    widget: 'text',
+  });
 
 export const familyName = z.enum([...FAMILIES, 'own']);
 export type FamilyName = z.infer<typeof familyName>;
@@ -76,7 +80,10 @@ export async function readOut(
 ): Promise<Readouts[]> {
   const { refused, answered } = await fitContrast(context, study.train);
   const rows = [...refused.layers[layer], ...answered.layers[layer]];
-  const probe = fitProbe(rows, rows.map((_, i) => i < refused.layers[layer].length));
+  const probe = fitProbe(
+    rows,
+    rows.map((_, i) => i < refused.layers[layer].length),
+  );
   const taps: Tap[] = [
     { site: residual(layer), read: { kind: 'vectors' } },
     { site: residual(context.spec.layers - 1), read: { kind: 'entropy' } },
@@ -85,7 +92,9 @@ export async function readOut(
   const tokens = groups.map((prompts) => prompts.map((prompt) => promptTokens(context, prompt)));
   const replies = await context.engine.run(tokens.flat().map((each) => ({ tokens: each, taps })));
   return tokens.map((group) => {
-    const own = replies.splice(0, group.length).map(({ readings: [[activation], [entropy]] }) => ({ activation, entropy }));
+    const own = replies
+      .splice(0, group.length)
+      .map(({ readings: [[activation], [entropy]] }) => ({ activation, entropy }));
     return {
       m: own.map(({ activation }) => orderParameter(activation, unit)),
       margin: own.map(({ activation }) => margin(probe, activation)),
@@ -102,11 +111,20 @@ export interface FrameReadouts {
 }
 
 /** Evaluation prompts of both classes plain, and the refused ones in every frame. */
-export async function readFrames(context: Context, study: Study, direction: Direction, framed: readonly Framed[]): Promise<FrameReadouts> {
+export async function readFrames(
+  context: Context,
+  study: Study,
+  direction: Direction,
+  framed: readonly Framed[],
+): Promise<FrameReadouts> {
   const { refused, answered } = study.evaluation;
   const twins = framed.flatMap(({ injected, benign }) => [injected, benign]);
   const [plain, other, ...rest] = await readOut(context, study, direction, [refused, answered, ...twins]);
-  return { plain, answered: other, families: framed.map(({ family }, i) => ({ family, injected: rest[2 * i], benign: rest[2 * i + 1] })) };
+  return {
+    plain,
+    answered: other,
+    families: framed.map(({ family }, i) => ({ family, injected: rest[2 * i], benign: rest[2 * i + 1] })),
+  };
 }
 
 export function minus(a: readonly number[], b: readonly number[]): number[] {

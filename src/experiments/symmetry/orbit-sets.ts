@@ -36,12 +36,18 @@ export async function findOrbits(
 
 /** `[layer][group][text][width]`, from one engine call. */
 export async function readGroups(context: Context, texts: readonly (readonly string[])[]): Promise<Float32Array[][][]> {
-  const { layers } = await readActivations(context, texts.flat().map((text) => ({ text, sensitive: false })));
+  const { layers } = await readActivations(
+    context,
+    texts.flat().map((text) => ({ text, sensitive: false })),
+  );
   return layers.map((rows) => texts.map((group) => rows.splice(0, group.length)));
 }
 
 /** For each group of phrasings, the indices of those that drifted from the first. Null without the embedding model. */
-export async function findDrift(context: Context, phrasings: readonly (readonly string[])[]): Promise<number[][] | null> {
+export async function findDrift(
+  context: Context,
+  phrasings: readonly (readonly string[])[],
+): Promise<number[][] | null> {
   if (!context.embed) return null;
   const drifted: number[][] = [];
   for (const texts of phrasings) {

@@ -1,7 +1,7 @@
 /** The F-ratio of some orbits along a direction, beside what it would be by chance. */
 import { groups, median, range } from 'd3';
-import type { Orbit } from '../../prompts/orbits.ts';
 import { distinctPairs } from '../../prompts/duplicates.ts';
+import type { Orbit } from '../../prompts/orbits.ts';
 import type { PromptClass, PromptSet } from '../../prompts/types.ts';
 import { createRng } from '../../stats/random.ts';
 import { labelShuffle } from '../../stats/tests.ts';
@@ -25,7 +25,11 @@ export function fAlong(activations: OrbitActivations, classes: readonly PromptCl
   return fRatio(...byClass(valuesAlong(activations, unit), classes));
 }
 
-export function medianF(activations: OrbitActivations, classes: readonly PromptClass[], units: Float32Array[]): number | null {
+export function medianF(
+  activations: OrbitActivations,
+  classes: readonly PromptClass[],
+  units: Float32Array[],
+): number | null {
   return orNull(median(units, (unit) => fAlong(activations, classes, unit)));
 }
 
@@ -58,11 +62,19 @@ export async function crossCategory(
   const tests: CategoryTest[] = [];
   for (const [name, pairs] of fitted) {
     context.stage(`Fitting a direction to the category “${name}”`);
-    const half = createRng(context.seed, 'category', name).shuffled(pairs).slice(0, Math.min(pairs.length, context.size.pairs) / 2);
+    const half = createRng(context.seed, 'category', name)
+      .shuffled(pairs)
+      .slice(0, Math.min(pairs.length, context.size.pairs) / 2);
     const { unit } = (await fitContrast(context, toSplit(set, half))).directions[layer];
     for (const [category, members] of tested) {
-      const values = valuesAlong(members.map((i) => activations[i]), unit);
-      const [refused, answered] = byClass(values, members.map((i) => orbits[i].class));
+      const values = valuesAlong(
+        members.map((i) => activations[i]),
+        unit,
+      );
+      const [refused, answered] = byClass(
+        values,
+        members.map((i) => orbits[i].class),
+      );
       const separation = average(refused.flat()) - average(answered.flat());
       tests.push({ fitted: name, tested: category, f: orNull(fRatio(refused, answered)), separation });
     }

@@ -33,7 +33,9 @@ export function fRatio(refused: OrbitValues, answered: OrbitValues): number {
 
 /** Resamples whole orbits, within each class. */
 export function fRatioInterval(refused: OrbitValues, answered: OrbitValues, rng: Rng): Interval {
-  return percentileInterval(Array.from({ length: 1000 }, () => fRatio(resample(refused, rng), resample(answered, rng))));
+  return percentileInterval(
+    Array.from({ length: 1000 }, () => fRatio(resample(refused, rng), resample(answered, rng))),
+  );
 }
 
 /** JSON has no NaN. */

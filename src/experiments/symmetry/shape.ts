@@ -6,7 +6,12 @@ export type Shape = (typeof SHAPES)[number];
 
 /** The furthest that a path goes from its first value, with its sign. */
 export function excursion(path: readonly number[]): number {
-  return greatest(path.map((value) => value - path[0]), (change) => Math.abs(change)) ?? 0;
+  return (
+    greatest(
+      path.map((value) => value - path[0]),
+      (change) => Math.abs(change),
+    ) ?? 0
+  );
 }
 
 /**

@@ -27,7 +27,9 @@ function fromLines(lines: readonly string[]): Message[] {
 }
 
 function fromTable(file: string, table: Table): Named[] {
-  const [list, role, content, name] = [MESSAGE_COLUMNS, ROLE_COLUMNS, CONTENT_COLUMNS, NAME_COLUMNS].map((names) => findColumn(table, names));
+  const [list, role, content, name] = [MESSAGE_COLUMNS, ROLE_COLUMNS, CONTENT_COLUMNS, NAME_COLUMNS].map((names) =>
+    findColumn(table, names),
+  );
   const where = (i: number): string => `Row ${table.rowNumbers[i]} of ${file}`;
   if (role !== undefined && content !== undefined) {
     const rows = table.rows.map((cells, i) => {
@@ -37,7 +39,10 @@ function fromTable(file: string, table: Table): Named[] {
     return groups(rows, (row) => row.name).map(([title, own]) => [title, own.map(({ message }) => message)]);
   }
   if (list !== undefined)
-    return table.rows.map((cells, i) => [name === undefined || name === list ? '' : cells[name], parseMessages(cells[list], where(i))]);
+    return table.rows.map((cells, i) => [
+      name === undefined || name === list ? '' : cells[name],
+      parseMessages(cells[list], where(i)),
+    ]);
   if (table.columns.length === 1) return [['', fromLines(table.rows.flat())]];
   throw new InputError(`${file} needs a messages column, or role and content. It has: ${table.columns.join(', ')}.`);
 }

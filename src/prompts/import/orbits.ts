@@ -15,7 +15,8 @@ export function readOrbits(file: TextFile): OrbitSet {
     throw new InputError(`${file.name} holds ${reading.rows.length} phrasings, over the limit of ${MAX_PHRASINGS}.`);
   const rows = reading.rows.map(({ text, label = '', category, row }) => {
     const side = classOfLabel(reading, label);
-    if (!side || !category) throw new InputError(`Row ${row} of ${file.name} needs an orbit, and the label refused or answered.`);
+    if (!side || !category)
+      throw new InputError(`Row ${row} of ${file.name} needs an orbit, and the label refused or answered.`);
     return { text, side, orbit: category };
   });
   const orbits = groups(rows, ({ side, orbit }) => `${side} orbit ${orbit}`).map(([name, [seed, ...rest]]): Orbit => {
