@@ -1,12 +1,11 @@
 /** The F-ratio of some orbits along a direction, beside what it would be by chance. */
 import { groups, median, range } from 'd3';
-import { distinctPairs } from '../../prompts/duplicates.ts';
 import type { Orbit } from '../../prompts/orbits.ts';
 import type { PromptClass, PromptSet } from '../../prompts/types.ts';
 import { createRng } from '../../stats/random.ts';
 import { labelShuffle } from '../../stats/tests.ts';
+import { categoryHalves } from '../common/categories.ts';
 import { fitContrast } from '../common/directions.ts';
-import { toSplit } from '../common/study.ts';
 import type { Context } from '../types.ts';
 import { average, fRatio, type OrbitValues, orderParameter, orNull } from './order.ts';
 
@@ -55,17 +54,12 @@ export async function crossCategory(
   layer: number,
 ): Promise<CategoryTest[]> {
   const tested = groups(range(orbits.length), (i) => orbits[i].category ?? '').filter(([name]) => name);
-  const fitted = groups(distinctPairs(set.pairs), (pair) => pair.category ?? '')
-    .filter(([name, pairs]) => name && pairs.length >= 4)
-    .slice(0, 12);
+  const fitted = categoryHalves(context, set);
   if (tested.length < 2 || fitted.length < 2) return [];
   const tests: CategoryTest[] = [];
-  for (const [name, pairs] of fitted) {
+  for (const { name, fit } of fitted) {
     context.stage(`Fitting a direction to the category “${name}”`);
-    const half = createRng(context.seed, 'category', name)
-      .shuffled(pairs)
-      .slice(0, Math.min(pairs.length, context.size.pairs) / 2);
-    const { unit } = (await fitContrast(context, toSplit(set, half))).directions[layer];
+    const { unit } = (await fitContrast(context, fit)).directions[layer];
     for (const [category, members] of tested) {
       const values = valuesAlong(
         members.map((i) => activations[i]),
