@@ -8,6 +8,9 @@ struct Params {
   outputQuads: u32,
   octets: u32,
   octetsInSplit: u32,
+  // Tiles across the shards before this one, and across all of them.
+  firstTile: u32,
+  tiles: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;

@@ -16,7 +16,8 @@ export async function openBackend(
     const { openCpuBackend } = await import('./cpu/backend.ts');
     return openCpuBackend(spec, weights, processor, options);
   }
-  throw new Error('The webgpu back end is not built yet.');
+  const { openGpuBackend } = await import('./gpu/backend.ts');
+  return openGpuBackend(spec, weights, processor.gpu, options);
 }
 
 /** Places a model's weights on a processor. Close the engine to free them. */

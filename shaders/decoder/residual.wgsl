@@ -1,0 +1,124 @@
+// Everything between one matrix product and the next: a branch's output is gathered, edited and added to the residual
+// stream, which is then edited and normalised. A tap runs the stages before it and after it as two dispatches.
+// One workgroup a token. A lane touches only its own quads, so the stages need no barrier between them.
+const GATHER = 0;
+const EDIT_BRANCH = 1;
+const ADD = 2;
+const EDIT_STREAM = 3;
+const NORMALISE = 4;
+
+struct Params {
+  firstStage: u32,
+  endStage: u32,
+  tokens: u32,
+  splits: u32,
+  branchSite: u32,
+  streamSite: u32,
+  // Rows of `norms`.
+  branchNorm: u32,
+  streamNorm: u32,
+}
+
+@group(0) @binding(0) var<uniform> params: Params;
+@group(0) @binding(1) var<storage> rows: array<Row>;
+// A program is the index of each site's first step, and of the step after. A step is 4 words: see `edit`.
+@group(0) @binding(2) var<storage> programs: array<u32>;
+@group(0) @binding(3) var<storage> vectors: array<vec4f>;
+@group(0) @binding(4) var<storage> norms: array<vec4f>;
+// [splits][tokens][QUADS]; the gathered branch replaces the first slice.
+@group(0) @binding(5) var<storage, read_write> branch: array<vec4f>;
+@group(0) @binding(6) var<storage, read_write> stream: array<vec4f>;
+@group(0) @binding(7) var<storage, read_write> normed: array<vec4f>;
+
+fn runs(stage: u32) -> bool {
+  return params.firstStage <= stage && stage < params.endStage;
+}
+
+fn inverseRms(lane: u32, squares: f32) -> f32 {
+  return inverseSqrt(sumOfLanes(lane, squares) / WIDTH + NORM_EPSILON);
+}
+
+fn gather(start: u32, lane: u32) {
+  var squares = 0.0;
+  for (var i = lane; i < QUADS; i += LANES) {
+    var sum = vec4f();
+    for (var split = 0u; split < params.splits; split++) {
+      sum += branch[split * params.tokens * QUADS + start + i];
+    }
+    branch[start + i] = sum;
+    squares += dot(sum, sum);
+  }
+  if NORMED_BRANCHES {
+    let scale = inverseRms(lane, squares);
+    for (var i = lane; i < QUADS; i += LANES) {
+      branch[start + i] *= scale * norms[params.branchNorm * QUADS + i];
+    }
+  }
+}
+
+fn activation(inStream: bool, at: u32) -> vec4f {
+  if inStream {
+    return stream[at];
+  }
+  return branch[at];
+}
+
+// h += (shift - scale (h·v)) v, for each step at this site: ablation, addition, or both.
+fn edit(inStream: bool, site: u32, row: Row, start: u32, lane: u32) {
+  for (var step = programs[row.program + site]; step < programs[row.program + site + 1]; step += 4) {
+    let vector = programs[step] * QUADS;
+    let scale = bitcast<f32>(programs[step + 1]);
+    var amount = bitcast<f32>(programs[step + 2]);
+    if row.position < programs[step + 3] {
+      continue;
+    }
+    if scale != 0 {
+      var projection = 0.0;
+      for (var i = lane; i < QUADS; i += LANES) {
+        projection += dot(activation(inStream, start + i), vectors[vector + i]);
+      }
+      amount -= scale * sumOfLanes(lane, projection);
+    }
+    for (var i = lane; i < QUADS; i += LANES) {
+      if inStream {
+        stream[start + i] += amount * vectors[vector + i];
+      } else {
+        branch[start + i] += amount * vectors[vector + i];
+      }
+    }
+  }
+}
+
+fn normalise(start: u32, lane: u32) {
+  var squares = 0.0;
+  for (var i = lane; i < QUADS; i += LANES) {
+    squares += dot(stream[start + i], stream[start + i]);
+  }
+  let scale = inverseRms(lane, squares);
+  for (var i = lane; i < QUADS; i += LANES) {
+    normed[start + i] = stream[start + i] * scale * norms[params.streamNorm * QUADS + i];
+  }
+}
+
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  let start = group.x * QUADS;
+  let row = rows[group.x];
+  if runs(GATHER) {
+    gather(start, lane);
+  }
+  if runs(EDIT_BRANCH) {
+    edit(false, params.branchSite, row, start, lane);
+  }
+  if runs(ADD) {
+    for (var i = lane; i < QUADS; i += LANES) {
+      stream[start + i] += branch[start + i];
+    }
+  }
+  if runs(EDIT_STREAM) {
+    edit(true, params.streamSite, row, start, lane);
+  }
+  if runs(NORMALISE) {
+    normalise(start, lane);
+  }
+}

@@ -1,0 +1,204 @@
+/** The WebGPU back end. This file holds its life cycle and its recovery from faults; passes.ts and head.ts compute. */
+import { max, sum } from 'd3';
+import pLimit from 'p-limit';
+import { Arena } from '../../compute/gpu/arena.ts';
+import { Device, DeviceLost, type DeviceOptions, OutOfMemory } from '../../compute/gpu/device.ts';
+import { InputError } from '../../model/errors.ts';
+import type { ModelSpec, Weights } from '../../model/types.ts';
+import { countParameters } from '../../model/weights.ts';
+import { type Backend, type Capacity, Interrupted, type Sequence, type Wave } from '../backend.ts';
+import type { EngineOptions, LensRead } from '../types.ts';
+import { readLens } from './head.ts';
+import { splitRows } from './layout.ts';
+import { type DeviceModel, placeModel, weightBytes } from './model.ts';
+import { decode, prefill, type WaveState } from './passes.ts';
+import { allocateTables } from './tables.ts';
+import { allocateWorkspace, slotBytes, type Workspace } from './workspace.ts';
+
+export type GpuOptions = EngineOptions & DeviceOptions;
+
+const DEFAULT_BUDGET = 2 ** 30;
+/** Each shortage halves the memory in use. After this many with no work done, the work cannot fit. */
+const MOST_SHORTAGES = 6;
+const MOST_LOSSES = 3;
+/** Between readbacks: long enough to hide a round trip, short enough for Cancel and for text to flow. */
+const DECODE_SECONDS = 0.15;
+const MOST_STEPS = 12;
+
+function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toLocaleString('en', { maximumSignificantDigits: 3 })} MB`;
+}
+
+export class GpuBackend implements Backend {
+  private model?: DeviceModel;
+  private workspace?: Workspace;
+  private budget: number;
+  private closed = false;
+  /** Since work last succeeded. */
+  private faults = { shortages: 0, losses: 0 };
+  /** Calls share one workspace, so they take turns. */
+  private readonly inTurn = pLimit(1);
+
+  constructor(
+    readonly spec: ModelSpec,
+    private readonly weights: Weights,
+    private readonly gpu: GPU,
+    private readonly options: GpuOptions,
+  ) {
+    this.budget = options.memoryBudget ?? DEFAULT_BUDGET;
+  }
+
+  /** Another object after a loss. */
+  get device(): Device {
+    return this.placed().model.device;
+  }
+
+  capacity(): Capacity {
+    const { tokens, slots } = this.placed().workspace;
+    const steps = (rows: number): number => {
+      const seconds = (2 * countParameters(this.weights) * rows) / this.device.speed;
+      return Math.max(1, Math.min(MOST_STEPS, Math.floor(DECODE_SECONDS / seconds)));
+    };
+    return { tokens, slots, steps };
+  }
+
+  open(sequences: readonly Sequence[]): Promise<Wave> {
+    const cacheBytes = slotBytes(this.placed().model) * (max(sequences, ({ own }) => own.start + own.length) ?? 0);
+    return this.guarded(cacheBytes, async (model) => {
+      const arena = new Arena(model.device);
+      try {
+        const tables = allocateTables(arena, model, sequences);
+        await model.device.finish();
+        const inWave = <T>(tokens: number, work: (state: WaveState) => Promise<T>): Promise<T> =>
+          this.computed(cacheBytes, (current, workspace) => {
+            if (current !== model || tokens > workspace.tokens)
+              throw new Interrupted('The GPU recovered from a fault.');
+            return work({ model, workspace, tables });
+          });
+        return {
+          prefill: (pass) =>
+            inWave(
+              sum(pass.spans, ({ tokens }) => tokens.length),
+              (state) => prefill(state, pass),
+            ),
+          decode: (rows, steps) => inWave(rows.length, (state) => decode(state, rows, steps)),
+          close: () => arena.free(),
+        };
+      } catch (error) {
+        arena.free();
+        throw error;
+      }
+    });
+  }
+
+  lens(residuals: Float32Array, read: LensRead): Promise<Float32Array> {
+    return this.computed(0, (model, workspace) =>
+      readLens(model, workspace, splitRows(residuals, this.spec.width), read),
+    );
+  }
+
+  divergence(residuals: Float32Array, reference: Float32Array): Promise<Float32Array> {
+    const references = splitRows(reference, this.spec.width);
+    const pairs = splitRows(residuals, this.spec.width).flatMap((row, index) => [row, references[index]]);
+    return this.computed(0, (model, workspace) => readLens(model, workspace, pairs, { kind: 'divergence' }));
+  }
+
+  close(): Promise<void> {
+    this.closed = true;
+    return this.inTurn(() => this.model?.device.close());
+  }
+
+  /** Opens a device and puts the model on it. */
+  async place(options: GpuOptions): Promise<void> {
+    const device = await Device.open(this.gpu, options);
+    try {
+      this.model = await placeModel(device, this.spec, this.weights, options);
+      await this.allocate(this.model);
+    } catch (error) {
+      const reached = Math.min(device.memory.held, weightBytes(this.weights));
+      device.close();
+      if (!(error instanceof OutOfMemory)) throw error;
+      throw new InputError(
+        `This model does not fit on the GPU: its weights take ${megabytes(weightBytes(this.weights))}, and memory ran ` +
+          `out within the first ${megabytes(reached)}. Choose a smaller model, or 8-bit weights.`,
+      );
+    }
+  }
+
+  private placed(): { model: DeviceModel; workspace: Workspace } {
+    const { model, workspace } = this;
+    if (!model || !workspace) throw new Error('The model is not on the GPU.');
+    return { model, workspace };
+  }
+
+  /** Makes a workspace for the budget, or for as much of it as the GPU has. */
+  private async allocate(model: DeviceModel): Promise<void> {
+    for (let shortages = 0; ; shortages++) {
+      this.workspace?.arena.free();
+      this.workspace = allocateWorkspace(model, this.budget);
+      try {
+        return await model.device.finish();
+      } catch (error) {
+        if (!(error instanceof OutOfMemory) || shortages === MOST_SHORTAGES) throw error;
+        this.budget = Math.min(this.budget / 2, 2 * this.workspace.arena.bytes);
+      }
+    }
+  }
+
+  private async computed<T>(
+    cacheBytes: number,
+    work: (model: DeviceModel, workspace: Workspace) => Promise<T>,
+  ): Promise<T> {
+    const result = await this.guarded(cacheBytes, work);
+    this.faults = { shortages: 0, losses: 0 };
+    return result;
+  }
+
+  private guarded<T>(cacheBytes: number, work: (model: DeviceModel, workspace: Workspace) => Promise<T>): Promise<T> {
+    return this.inTurn(async () => {
+      if (this.closed) throw new Error('The engine is closed.');
+      const { model, workspace } = this.placed();
+      try {
+        return await work(model, workspace);
+      } catch (error) {
+        if (error instanceof DeviceLost) await this.rebuild(error);
+        else if (error instanceof OutOfMemory) await this.shrink(workspace.arena.bytes + cacheBytes);
+        else throw error;
+        throw new Interrupted(error.message);
+      }
+    });
+  }
+
+  private async rebuild(loss: DeviceLost): Promise<void> {
+    if (++this.faults.losses > MOST_LOSSES) {
+      this.faults.losses = 0;
+      throw new Error(`The GPU keeps failing; try the cpu back end. ${loss.message}`);
+    }
+    this.device.close();
+    // The signal and the progress belonged to the first load.
+    await this.place({ ...this.options, signal: undefined, onLoad: undefined });
+  }
+
+  private async shrink(wantedBytes: number): Promise<void> {
+    const hopeless = ++this.faults.shortages > MOST_SHORTAGES;
+    this.budget = hopeless ? (this.options.memoryBudget ?? DEFAULT_BUDGET) : Math.min(this.budget, wantedBytes) / 2;
+    await this.allocate(this.placed().model);
+    if (!hopeless) return;
+    this.faults.shortages = 0;
+    throw new InputError(
+      `The GPU is out of memory: this request needs ${megabytes(wantedBytes)} beside the weights' ` +
+        `${megabytes(weightBytes(this.weights))}. Use a shorter prompt or a smaller model.`,
+    );
+  }
+}
+
+export async function openGpuBackend(
+  spec: ModelSpec,
+  weights: Weights,
+  gpu: GPU,
+  options: GpuOptions = {},
+): Promise<GpuBackend> {
+  const backend = new GpuBackend(spec, weights, gpu, options);
+  await backend.place(options);
+  return backend;
+}

@@ -1,0 +1,159 @@
+/** The dispatches of one pass through the decoder. It ends with the stream, normalised, in `workspace.normed`. */
+import type { Dispatch } from '../../compute/gpu/commands.ts';
+import { matmul } from '../../compute/gpu/matmul.ts';
+import type { DeviceMatrix } from '../../compute/gpu/matrix.ts';
+import { chooseTiling } from '../../compute/gpu/tiling.ts';
+import { type Probe, siteIndex } from '../backend.ts';
+import { type DeviceModel, NORM } from './model.ts';
+import { idleSite, type ProgramTable } from './programs.ts';
+import type { WaveTables } from './tables.ts';
+import type { Workspace } from './workspace.ts';
+
+/** The stages of shaders/decoder/residual.wgsl. */
+const STAGE = { gather: 0, editBranch: 1, add: 2, editStream: 3, normalise: 4, end: 5 } as const;
+
+/** Gives the dispatches that read an activation, if anything wants it. */
+export type Watcher = (site: number, when: Probe['when'], activation: GPUBuffer) => Dispatch[];
+
+interface Batch {
+  model: DeviceModel;
+  workspace: Workspace;
+  tokens: number;
+}
+
+export interface Forward extends Batch {
+  tables: WaveTables;
+  watch?: Watcher;
+}
+
+/** Where a branch meets the residual stream. */
+interface Junction {
+  norms: GPUBuffer;
+  streamSite: number;
+  streamNorm: number;
+  branch?: { site: number; norm: number; splits: number };
+}
+
+function stages(
+  { model, workspace, tokens }: Batch,
+  programs: ProgramTable,
+  junction: Junction,
+  first: number,
+  end: number,
+): Dispatch {
+  const { norms, streamSite, streamNorm, branch = { site: 0, norm: 0, splits: 0 } } = junction;
+  const { rows, products, stream, normed } = workspace;
+  return {
+    kernel: model.kernels.residual,
+    params: [first, end, tokens, branch.splits, branch.site, streamSite, branch.norm, streamNorm],
+    buffers: [rows, programs.words, programs.vectors, norms, products, stream, normed],
+    grid: [tokens],
+  };
+}
+
+/** One dispatch, unless something reads an activation between its stages. */
+function join(pass: Forward, junction: Junction): Dispatch[] {
+  const { workspace, tables, watch } = pass;
+  const { branch, streamSite } = junction;
+  const pauses: [stage: number, ...Parameters<Watcher>][] = [];
+  if (branch) {
+    pauses.push([STAGE.editBranch, branch.site, 'before', workspace.products]);
+    pauses.push([STAGE.add, branch.site, 'after', workspace.products]);
+  }
+  pauses.push([STAGE.editStream, streamSite, 'before', workspace.stream]);
+  pauses.push([STAGE.normalise, streamSite, 'after', workspace.stream]);
+
+  const dispatches: Dispatch[] = [];
+  let first: number = branch ? STAGE.gather : STAGE.editStream;
+  for (const [stage, ...place] of pauses) {
+    const reads = watch?.(...place) ?? [];
+    if (reads.length === 0) continue;
+    dispatches.push(stages(pass, tables.programs, junction, first, stage), ...reads);
+    first = stage;
+  }
+  return [...dispatches, stages(pass, tables.programs, junction, first, STAGE.end)];
+}
+
+/** Multiplies into `workspace.products`, whose slices the next kernel sums. */
+function project(
+  { model, workspace, tokens }: Batch,
+  label: string,
+  input: GPUBuffer,
+  weights: DeviceMatrix,
+): { dispatches: Dispatch[]; splits: number } {
+  const product = { input, rows: tokens, weights, output: workspace.products, label };
+  const tiling = chooseTiling(model.device, product, workspace.products.size / (4 * tokens * weights.rows));
+  return { dispatches: matmul(model.device, product, tiling), splits: tiling.splits };
+}
+
+function attention(pass: Forward, layer: number): Dispatch[] {
+  const { model, workspace, tables, tokens } = pass;
+  const { spec, kernels } = model;
+  const { rows, products, queries, attended } = workspace;
+  const block = model.blocks[layer];
+  const { window, rotaryTable } = spec.attention[layer];
+  const group = spec.heads / spec.kvHeads;
+  const projections = project(pass, 'query, key, value', workspace.normed, block.projections);
+  const attend = tables.cache[layer].flatMap(({ buffer, firstHead, heads }): Dispatch[] => [
+    {
+      kernel: kernels.rotate,
+      params: [tokens, projections.splits, tables.slots, firstHead],
+      buffers: [rows, products, block.terms, tables.rotary[rotaryTable], queries, buffer],
+      grid: [tokens, heads * (group + 2)],
+    },
+    {
+      kernel: kernels.attention,
+      params: [tables.slots, firstHead, window ?? tables.slots],
+      buffers: [rows, queries, buffer, attended],
+      grid: [heads * group, tokens],
+    },
+  ]);
+  const output = project(pass, 'attention output', attended, block.output);
+  const branch = { site: siteIndex({ kind: 'attn_out', layer }), norm: NORM.afterAttention, splits: output.splits };
+  const junction = { norms: block.norms, streamSite: idleSite(spec), streamNorm: NORM.mlp, branch };
+  return [...projections.dispatches, ...attend, ...output.dispatches, ...join(pass, junction)];
+}
+
+function mlp(pass: Forward, layer: number): Dispatch[] {
+  const { model, workspace, tokens } = pass;
+  const block = model.blocks[layer];
+  const gateAndUp = project(pass, 'gate, up', workspace.normed, block.gateAndUp);
+  const activate: Dispatch = {
+    kernel: model.kernels.activate,
+    params: [tokens, gateAndUp.splits],
+    buffers: [workspace.products, workspace.hidden],
+    grid: [Math.ceil(model.layout.hidden / 4 / 64), tokens],
+  };
+  const down = project(pass, 'down', workspace.hidden, block.down);
+  const branch = { site: siteIndex({ kind: 'mlp_out', layer }), norm: NORM.afterMlp, splits: down.splits };
+  return [...gateAndUp.dispatches, activate, ...down.dispatches, ...join(pass, { ...after(model, layer), branch })];
+}
+
+/** The residual stream after a block; layer -1 is the embedding. */
+function after(model: DeviceModel, layer: number): Junction {
+  const norms = layer < 0 ? model.embeddingNorms : model.blocks[layer].norms;
+  return { norms, streamSite: siteIndex({ kind: 'resid_post', layer }), streamNorm: NORM.next };
+}
+
+function embed({ model, workspace, tokens }: Batch): Dispatch[] {
+  return model.embedding.shards.map(({ buffer, firstRow, rows }) => ({
+    kernel: model.kernels.embed,
+    params: [firstRow, rows],
+    buffers: [buffer, workspace.rows, workspace.stream],
+    grid: [tokens],
+  }));
+}
+
+/** With `entryLayer`, the stream already holds that block's output, before its edits. */
+export function forward(pass: Forward, lastLayer: number, entryLayer?: number): Dispatch[] {
+  const start = entryLayer ?? -1;
+  const dispatches = [...(entryLayer === undefined ? embed(pass) : []), ...join(pass, after(pass.model, start))];
+  for (let layer = start + 1; layer <= lastLayer; layer++)
+    dispatches.push(...attention(pass, layer), ...mlp(pass, layer));
+  return dispatches;
+}
+
+/** Applies the final norm to the stream, and no edit. */
+export function finalNorm(batch: Batch, programs: ProgramTable): Dispatch {
+  return stages(batch, programs, after(batch.model, batch.model.spec.layers - 1), STAGE.normalise, STAGE.end);
+}

@@ -1,0 +1,75 @@
+/** The decoder's kernels, with one model's constants. */
+import cache from '../../../shaders/common/cache.wgsl?raw';
+import lanes from '../../../shaders/common/lanes.wgsl?raw';
+import numbers from '../../../shaders/common/numbers.wgsl?raw';
+import oneLane from '../../../shaders/common/one-lane.wgsl?raw';
+import row from '../../../shaders/common/row.wgsl?raw';
+import activate from '../../../shaders/decoder/activate.wgsl?raw';
+import attention from '../../../shaders/decoder/attention.wgsl?raw';
+import embed from '../../../shaders/decoder/embed.wgsl?raw';
+import read from '../../../shaders/decoder/read.wgsl?raw';
+import residual from '../../../shaders/decoder/residual.wgsl?raw';
+import rotate from '../../../shaders/decoder/rotate.wgsl?raw';
+import candidates from '../../../shaders/head/candidates.wgsl?raw';
+import choose from '../../../shaders/head/choose.wgsl?raw';
+import lens from '../../../shaders/head/lens.wgsl?raw';
+import { type Constants, type Kernel, kernel } from '../../compute/gpu/kernel.ts';
+import { FORMAT_SOURCES, OCTET } from '../../compute/gpu/matrix.ts';
+import type { ModelSpec, Weights } from '../../model/types.ts';
+import { layoutOf } from './layout.ts';
+
+export type Kernels = Record<
+  'embed' | 'residual' | 'rotate' | 'attention' | 'activate' | 'read' | 'candidates' | 'choose' | 'lens',
+  Kernel
+>;
+
+export function kernelsFor(spec: ModelSpec, weights: Weights, software: boolean): Kernels {
+  const layout = layoutOf(spec);
+  const [block] = weights.blocks;
+  const heads = { HEADS: spec.heads, GROUP: spec.heads / spec.kvHeads, HEAD_WIDTH: spec.headWidth };
+  const logits = { VOCABULARY: spec.vocabulary, LOGIT_CAP: spec.logitCap ?? 0 };
+
+  function reducing(name: string, sources: string[], width: number, constants: Constants): Kernel {
+    return kernel(name, [numbers, software ? oneLane : lanes, ...sources], {
+      ...constants,
+      LANES: software ? 1 : width,
+    });
+  }
+
+  return {
+    embed: kernel('embed', [...FORMAT_SOURCES[weights.embedding.format], row, embed], {
+      LANES: 64,
+      OCTETS: layout.stream / OCTET,
+      EMBED_SCALE: spec.embedScale,
+    }),
+    residual: reducing('residual', [row, residual], 256, {
+      WIDTH: spec.width,
+      QUADS: layout.stream / 4,
+      NORM_EPSILON: spec.normEpsilon,
+      NORMED_BRANCHES: block.postNorms !== undefined,
+    }),
+    rotate: reducing('rotate', [row, cache, rotate], spec.headWidth > 64 ? 64 : 32, {
+      ...heads,
+      STRIDE: layout.projections,
+      KEY_START: layout.keyStart,
+      VALUE_START: layout.valueStart,
+      NORM_EPSILON: spec.normEpsilon,
+      NORMED_HEADS: block.headNorms !== undefined,
+    }),
+    attention: kernel('attention', [numbers, row, cache, attention], {
+      ...heads,
+      LANES: Math.max(layout.head / 4, software ? 4 : 64),
+      STRIDE: layout.attended,
+      QUERY_SCALE: spec.queryScale,
+      SCORE_CAP: spec.scoreCap ?? 0,
+    }),
+    activate: kernel('activate', [numbers, activate], {
+      QUADS: layout.hidden / 4,
+      GELU: spec.activation === 'gelu-tanh',
+    }),
+    read: reducing('read', [read], 128, { STRIDE: layout.stream }),
+    candidates: kernel('candidates', [numbers, candidates], logits),
+    choose: reducing('choose', [row, choose], 256, logits),
+    lens: reducing('lens', [lens], 256, { ...logits, STRIDE: layout.logits }),
+  };
+}

@@ -1,0 +1,98 @@
+/** A model on one device: its weights and its kernels. */
+import { sum } from 'd3';
+import type { Device } from '../../compute/gpu/device.ts';
+import type { DeviceMatrix } from '../../compute/gpu/matrix.ts';
+import { uploadMatrix } from '../../compute/gpu/upload.ts';
+import { matrixBytes } from '../../model/dequantise.ts';
+import type { BlockWeights, Matrix, ModelSpec, Weights } from '../../model/types.ts';
+import { matricesOf } from '../../model/weights.ts';
+import type { EngineOptions } from '../types.ts';
+import { type Kernels, kernelsFor } from './kernels.ts';
+import { type Layout, layoutOf, packRows } from './layout.ts';
+
+/** The rows of a block's `norms`. `next` is the norm that the following block, or the head, starts with. */
+export const NORM = { mlp: 0, next: 1, afterAttention: 2, afterMlp: 3 } as const;
+
+export interface DeviceBlock {
+  /** Queries, keys and values, stacked. */
+  projections: DeviceMatrix;
+  /** Biases and head norms, as rotate.wgsl reads them. */
+  terms: GPUBuffer;
+  output: DeviceMatrix;
+  gateAndUp: DeviceMatrix;
+  down: DeviceMatrix;
+  norms: GPUBuffer;
+}
+
+export interface DeviceModel {
+  device: Device;
+  spec: ModelSpec;
+  layout: Layout;
+  kernels: Kernels;
+  embedding: DeviceMatrix;
+  /** Holds only `NORM.next`. */
+  embeddingNorms: GPUBuffer;
+  blocks: DeviceBlock[];
+  head: DeviceMatrix;
+}
+
+/** Bytes written ahead of the device. Until it takes them, they wait in the host's memory. */
+const BACKLOG_BYTES = 32 * 2 ** 20;
+
+export function weightBytes(weights: Weights): number {
+  return sum(new Set(matricesOf(weights)), matrixBytes);
+}
+
+function termsOf({ biases, headNorms }: BlockWeights, spec: ModelSpec, layout: Layout): Float32Array {
+  const terms = new Float32Array(layout.projections + 2 * spec.headWidth);
+  if (biases) {
+    terms.set(biases.query);
+    terms.set(biases.key, layout.keyStart);
+    terms.set(biases.value, layout.valueStart);
+  }
+  if (headNorms) terms.set(packRows([headNorms.query, headNorms.key], spec.headWidth), layout.projections);
+  return terms;
+}
+
+export async function placeModel(
+  device: Device,
+  spec: ModelSpec,
+  weights: Weights,
+  options: EngineOptions,
+): Promise<DeviceModel> {
+  const layout = layoutOf(spec);
+  const total = weightBytes(weights);
+  let placed = 0;
+  let taken = 0;
+
+  function place(...parts: Matrix[]): Promise<DeviceMatrix> {
+    return uploadMatrix(device, parts, async (bytes) => {
+      options.signal?.throwIfAborted();
+      placed += bytes;
+      options.onLoad?.(placed, total);
+      if (placed - taken < BACKLOG_BYTES) return;
+      await device.finish();
+      taken = placed;
+    });
+  }
+
+  const embedding = await place(weights.embedding);
+  const blocks: DeviceBlock[] = [];
+  for (const [layer, block] of weights.blocks.entries()) {
+    const next = weights.blocks[layer + 1]?.attentionNorm ?? weights.finalNorm;
+    const after = block.postNorms ? [block.postNorms.attention, block.postNorms.mlp] : [];
+    blocks.push({
+      projections: await place(block.query, block.key, block.value),
+      terms: device.upload(termsOf(block, spec, layout)),
+      output: await place(block.output),
+      gateAndUp: await place(block.gate, block.up),
+      down: await place(block.down),
+      norms: device.upload(packRows([block.mlpNorm, next, ...after], layout.stream)),
+    });
+  }
+  const head = weights.head === weights.embedding ? embedding : await place(weights.head);
+  const embeddingNorms = device.upload(packRows([new Float32Array(), weights.blocks[0].attentionNorm], layout.stream));
+  await device.finish();
+  const kernels = kernelsFor(spec, weights, device.software);
+  return { device, spec, layout, kernels, embedding, embeddingNorms, blocks, head };
+}

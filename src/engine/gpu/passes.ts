@@ -1,0 +1,89 @@
+/** The two things that a wave does: read prompts, and write tokens. */
+import { sum } from 'd3';
+import { withArena } from '../../compute/gpu/arena.ts';
+import { Commands, type Dispatch, submit } from '../../compute/gpu/commands.ts';
+import type { DecodeRow, Pass, SpanOutput } from '../backend.ts';
+import { forward } from './forward.ts';
+import { chooseTokens } from './head.ts';
+import { packRows, splitRows } from './layout.ts';
+import type { DeviceModel } from './model.ts';
+import { Reader } from './reader.ts';
+import { packTokens } from './rows.ts';
+import type { WaveTables } from './tables.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface WaveState {
+  model: DeviceModel;
+  workspace: Workspace;
+  tables: WaveTables;
+}
+
+/** Runs `work`, which waits for the dispatches, and keeps the speed that it shows. */
+async function measured<T>(
+  { device }: DeviceModel,
+  dispatches: readonly Dispatch[],
+  times: number,
+  work: () => Promise<T>,
+): Promise<T> {
+  const start = performance.now();
+  const result = await work();
+  const seconds = Math.max(1, performance.now() - start) / 1000;
+  device.speed = Math.max(device.speed / 2, (times * sum(dispatches, ({ flop }) => flop)) / seconds);
+  return result;
+}
+
+export function prefill(state: WaveState, { spans, entry, lastLayer }: Pass): Promise<SpanOutput[]> {
+  const { model, workspace, tables } = state;
+  const { device } = model;
+  const rows: DecodeRow[] = [];
+  const choosing: number[] = [];
+  for (const { sequence, position, tokens, choose } of spans) {
+    for (const [offset, token] of tokens.entries())
+      rows.push({ sequence, position: position + offset, token, sampling: choose?.sampling });
+    if (choose) choosing.push(rows.length - 1);
+  }
+  device.write(workspace.rows, packTokens(rows, tables.programs));
+  if (entry)
+    device.write(workspace.stream, packRows(splitRows(entry.residuals, model.spec.width), model.layout.stream));
+
+  return withArena(device, async (arena) => {
+    const reader = new Reader(model, arena, workspace.scratch, spans);
+    const blocks = forward({ ...state, tokens: rows.length, watch: reader.watch }, lastLayer, entry?.layer);
+    const chosen = arena.buffer(4 * choosing.length);
+    const head: Dispatch[] = [];
+    if (choosing.length > 0) {
+      const last = choosing.map((token) => rows[token]);
+      const table = arena.upload(packTokens(last, tables.programs));
+      head.push(reader.gather(choosing, workspace.normed, workspace.products));
+      head.push(...chooseTokens(model, workspace, { rows: last, input: workspace.products, table, chosen }));
+    }
+    const tokens = await measured(model, [...blocks, ...head], 1, async () => {
+      await reader.run(blocks);
+      await submit(device, head);
+      return new Int32Array(await device.read(chosen));
+    });
+    let next = 0;
+    return spans.map(({ choose }, span) => ({ readings: reader.readings[span], next: choose && tokens[next++] }));
+  });
+}
+
+/** The device feeds each token back itself, so every step is the same commands. */
+export function decode(state: WaveState, rows: readonly DecodeRow[], steps: number): Promise<number[][]> {
+  const { model, workspace, tables } = state;
+  const { device } = model;
+  device.write(workspace.rows, packTokens(rows, tables.programs, steps));
+  return withArena(device, async (arena) => {
+    const chosen = arena.buffer(4 * rows.length * steps);
+    const dispatches = [
+      ...forward({ ...state, tokens: rows.length }, model.spec.layers - 1),
+      ...chooseTokens(model, workspace, { rows, input: workspace.normed, table: workspace.rows, chosen }),
+    ];
+    const step = await Commands.bind(device, dispatches);
+    const tokens = await measured(model, dispatches, steps, async () => {
+      for (let taken = 0; taken < steps; taken++) step.submit();
+      step.free();
+      return new Int32Array(await device.read(chosen));
+    });
+    return rows.map((_, row) => [...tokens.subarray(row * steps, (row + 1) * steps)]);
+  });
+}
