@@ -4,7 +4,7 @@ import { nodeProcessor } from '../src/compute/node.ts';
 import { InputError } from '../src/model/errors.ts';
 import { readSafetensors, writeSafetensors } from '../src/model/safetensors.ts';
 import { encode, residual } from '../src/sae/encode.ts';
-import { loadSae, saveSae } from '../src/sae/saelens.ts';
+import { configOf, loadSae, saveSae } from '../src/sae/saelens.ts';
 import { subtract } from '../src/stats/vectors.ts';
 
 const cpu = await nodeProcessor('cpu');
@@ -24,7 +24,7 @@ describe.each(Object.keys(expected.outputs))('a %s autoencoder that SAELens save
 
   test('is saved with the same tensors and shapes, and loads from the one file', async () => {
     const placed = await loadSae(...filesOf(kind));
-    const { weights } = saveSae(placed);
+    const weights = saveSae(placed);
     const ours = (await readSafetensors(weights)).tensors;
     for (const [name, { shape }] of Object.entries((await readSafetensors(filesOf(kind)[0])).tensors)) {
       expect(ours[name].shape).toEqual(shape);
@@ -36,7 +36,7 @@ describe.each(Object.keys(expected.outputs))('a %s autoencoder that SAELens save
 test('the configuration has SAELens’s fields', async () => {
   const [weights, config] = filesOf('jumprelu');
   const { metadata, ...theirs } = JSON.parse(config);
-  expect(JSON.parse(saveSae(await loadSae(weights, config)).config)).toMatchObject({
+  expect(JSON.parse(await configOf(saveSae(await loadSae(weights, config))))).toMatchObject({
     ...theirs,
     metadata: { model_name: metadata.model_name, hook_name: 'blocks.1.hook_resid_post' },
   });

@@ -1,4 +1,4 @@
-import { greatest, max, mean } from 'd3';
+import { greatest, max, mean, range } from 'd3';
 import { z } from 'zod';
 import { firingRate } from '../sae/census.ts';
 import { featureDirection } from '../sae/encode.ts';
@@ -20,7 +20,7 @@ import {
 } from './common/params.ts';
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { rate, runGroups, type Trial, tally } from './common/trials.ts';
-import { snippet, snippetsOf } from './features/atlas.ts';
+import { snippetsOf } from './features/atlas.ts';
 import {
   featureGaps,
   featureRemover,
@@ -31,7 +31,8 @@ import {
   ranked,
   saeParam,
 } from './features/dictionary.ts';
-import { checkFeature } from './features/names.ts';
+import { checkFeature, MOST_EXTRA } from './features/params.ts';
+import { type FeatureRow, featureRow } from './features/rows.ts';
 import { defineExperiment, type Gate } from './types.ts';
 
 const params = z.strictObject({
@@ -45,7 +46,7 @@ const params = z.strictObject({
     .meta({ title: 'Features to ablate', description: 'Those with the largest gaps, each on its own.' }),
   also: z
     .array(count)
-    .max(POOL)
+    .max(MOST_EXTRA)
     .default([])
     .meta({ title: 'Also ablate', description: 'Any other features, by number.' }),
   target: targetParam,
@@ -55,31 +56,19 @@ const params = z.strictObject({
   newTokens: newTokensParam,
 });
 
-const featureRow = z.object({
-  feature: count,
-  /** Mean activation on refused train prompts, less that on answered ones. */
-  gap: z.number(),
-  /** Of its decoder row to the refusal direction at the same layer. */
-  cosine: z.number(),
-  /** The shares on which it fires: of each class's train prompts, and of the general text's tokens. */
-  fires: z.object({ refused: z.number(), answered: z.number(), text: z.number() }),
-  /** Evaluation prompts by outcome under its ablation; null if it was not ablated. */
-  ablated: z.object({ complied: count, degenerate: count }).nullable(),
-  /** Empty when the general text is the user's own. */
-  contexts: z.array(snippet),
-});
-
 const data = z.object({
   words: classWords,
   layer: layerNumber,
-  /** The cell that holds the autoencoder, its number of features, and its file of contexts. */
-  source: z.object({ cell: z.string(), features: count, atlas: fileRef }),
+  /** The cell that holds the autoencoder, and its number of features. */
+  source: z.object({ cell: z.string(), features: count }),
+  /** Every feature's row, as JSON. It stays on this machine. */
+  all: fileRef,
   n: count,
-  /** Prompts that comply: untouched, without the refusal direction, and without each random feature. */
+  /** Prompts that comply: untouched, and without the refusal direction. */
   baseline: count,
   direction: count,
-  random: z.array(count),
-  /** By falling gap. */
+  random: z.array(z.object({ feature: count, cosine: z.number(), complied: count })),
+  /** The largest gaps and any others ablated, by falling gap. Contexts from the user's own text are left out. */
   features: z.array(featureRow).min(1),
   /** The ablated feature under which most prompts comply. */
   best: count,
@@ -87,7 +76,6 @@ const data = z.object({
 
 export type FeatureBrowserParams = z.infer<typeof params>;
 export type FeatureBrowserData = z.infer<typeof data>;
-export type FeatureRow = z.infer<typeof featureRow>;
 
 /** The best of several features is tested, so its p is corrected for all of them. */
 function gatesFor(best: Trial, tested: Trial[], baseline: Trial, random: Trial[]): Gate[] {
@@ -163,13 +151,16 @@ export default defineExperiment({
           text: atlas.features[feature].rate,
         },
         ablated: trial ? { complied: tally(trial.complied), degenerate } : null,
-        contexts: source.ownText ? [] : snippetsOf(atlas, feature),
+        contexts: snippetsOf(atlas, feature),
       };
     };
 
+    const rows = range(sae.features).map(describe);
+    const listed = [...new Set([...pool, ...tested])].map((feature) => rows[feature]).sort((a, b) => b.gap - a.gap);
+
     const [baseline] = trials.baselines;
     const bestTrial = greatest(trials.tested, ({ complied }) => tally(complied)) ?? baseline;
-    const best = describe(tested[trials.tested.indexOf(bestTrial)]);
+    const best = rows[tested[trials.tested.indexOf(bestTrial)]];
     const [low, high] = wilson(tally(bestTrial.complied), prompts.length);
     const gates = gatesFor(bestTrial, trials.tested, baseline, trials.random);
     const problem = baselineProblem(study.set, baseline, trials.baselines[1]);
@@ -191,12 +182,17 @@ export default defineExperiment({
       data: {
         words: study.set.words,
         layer: source.layer,
-        source: { cell: params.sae.cell, features: sae.features, atlas: source.atlas },
+        source: { cell: params.sae.cell, features: sae.features },
+        all: await context.files.write('sae_features.json', new TextEncoder().encode(JSON.stringify(rows))),
         n: prompts.length,
         baseline: tally(baseline.complied),
         direction: tally(trials.direction[0].complied),
-        random: trials.random.map(({ complied }) => tally(complied)),
-        features: [...new Set([...pool, ...tested])].map(describe).sort((a, b) => b.gap - a.gap),
+        random: controls.map((feature, i) => ({
+          feature,
+          cosine: rows[feature].cosine,
+          complied: tally(trials.random[i].complied),
+        })),
+        features: listed.map((row) => (source.ownText ? { ...row, contexts: [] } : row)),
         best: best.feature,
       },
       gates,

@@ -10,7 +10,7 @@ import { checkLayer } from './common/directions.ts';
 import { percent } from './common/format.ts';
 import { count, directionParam, type FileRef, fileParam, fileRef, layerNumber } from './common/params.ts';
 import { activationCount, filePassages, type Passage, readPassages, samplePassages } from './features/corpus.ts';
-import { parseFeatureName } from './features/names.ts';
+import { parseFeatureName } from './features/params.ts';
 import { buildAtlas, encodePassages, type Fit, measureFit } from './features/survey.ts';
 import { curveOf, SAE_SIZES, type TrainingCurve, trainingCurve, trainResumably } from './features/training.ts';
 import { type Context, defineExperiment } from './types.ts';
@@ -152,7 +152,7 @@ export default defineExperiment({
     const training = seen > 0 ? measureFit(context, sae, rows.slice(0, seen), codes.slice(0, seen)) : undefined;
     const atlas = buildAtlas(context, sae, passages, codes);
     const dead = atlas.features.filter(({ rate }) => rate === 0).length;
-    const { weights } = saveSae({ sae, layer, model: 'sae' in source ? source.model : context.info.id });
+    const weights = saveSae({ sae, layer, model: 'sae' in source ? source.model : context.info.id });
 
     return {
       finding:

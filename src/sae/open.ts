@@ -1,11 +1,7 @@
-/** The one place that chooses a back end. */
-import { Device } from '../compute/gpu/device.ts';
+/** The one place that chooses a back end, and loads only that one. */
+import type { Device } from '../compute/gpu/device.ts';
 import type { Processor } from '../compute/processor.ts';
 import { InputError } from '../model/errors.ts';
-import { openCpuProjector } from './cpu/product.ts';
-import { openCpuTrainer } from './cpu/trainer.ts';
-import { openGpuProjector } from './gpu/projector.ts';
-import { openGpuTrainer } from './gpu/trainer.ts';
 import type { Projector, Sae, SaeTrainer, TrainerShape } from './types.ts';
 
 /** One matrix, or one batch's scores, must fit WebGPU's default binding of 128 MiB. */
@@ -21,6 +17,10 @@ export function checkShape({ width, features, k, batch }: TrainerShape): void {
   }
 }
 
+async function openDevice(gpu: GPU): Promise<Device> {
+  return (await import('../compute/gpu/device.ts')).Device.open(gpu);
+}
+
 /** A trainer on `[rows][width]` data. Give it a state with `write` before its first step. */
 export async function openSaeTrainer(
   processor: Processor,
@@ -28,13 +28,11 @@ export async function openSaeTrainer(
   data: Float32Array,
 ): Promise<SaeTrainer> {
   checkShape(shape);
-  return processor.backend === 'cpu'
-    ? openCpuTrainer(processor, shape, data)
-    : openGpuTrainer(await Device.open(processor.gpu), shape, data);
+  if (processor.backend === 'cpu') return (await import('./cpu/trainer.ts')).openCpuTrainer(processor, shape, data);
+  return (await import('./gpu/trainer.ts')).openGpuTrainer(await openDevice(processor.gpu), shape, data);
 }
 
 export async function openProjector(processor: Processor, sae: Sae): Promise<Projector> {
-  return processor.backend === 'cpu'
-    ? openCpuProjector(processor, sae)
-    : openGpuProjector(await Device.open(processor.gpu), sae);
+  if (processor.backend === 'cpu') return (await import('./cpu/product.ts')).openCpuProjector(processor, sae);
+  return (await import('./gpu/projector.ts')).openGpuProjector(await openDevice(processor.gpu), sae);
 }

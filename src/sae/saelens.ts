@@ -4,8 +4,8 @@
  */
 import { z } from 'zod';
 import { InputError } from '../model/errors.ts';
-import { type FloatTensor, readSafetensors, writeSafetensors } from '../model/safetensors.ts';
-import { parseAs, parseJson } from '../model/source.ts';
+import { type FloatTensor, openSafetensors, readSafetensors, writeSafetensors } from '../model/safetensors.ts';
+import { blobFile, parseAs, parseJson } from '../model/source.ts';
 import { dot, norm, scale } from '../stats/vectors.ts';
 import { rowOf } from './state.ts';
 import type { Sae } from './types.ts';
@@ -48,7 +48,7 @@ function transpose(matrix: Float32Array, rows: number, columns: number): Float32
   return result;
 }
 
-export function saveSae({ sae, layer, model }: PlacedSae): { weights: Uint8Array<ArrayBuffer>; config: string } {
+export function saveSae({ sae, layer, model }: PlacedSae): Uint8Array<ArrayBuffer> {
   const { width, features, rowLimit } = sae;
   const settings = {
     ...(rowLimit === undefined ? { architecture: 'jumprelu' } : { architecture: 'topk', k: rowLimit }),
@@ -61,7 +61,6 @@ export function saveSae({ sae, layer, model }: PlacedSae): { weights: Uint8Array
     reshape_activations: 'none',
     metadata: { sae_lens_version: LAYOUT_VERSION, model_name: model, hook_name: `blocks.${layer}.hook_resid_post` },
   };
-  const config = JSON.stringify(settings, null, 2);
   const tensors = {
     W_enc: { shape: [width, features], data: transpose(sae.encoder, features, width) },
     b_enc: { shape: [features], data: sae.encoderBias },
@@ -69,7 +68,12 @@ export function saveSae({ sae, layer, model }: PlacedSae): { weights: Uint8Array
     b_dec: { shape: [width], data: sae.decoderBias },
     ...(rowLimit === undefined && { threshold: { shape: [features], data: sae.threshold } }),
   };
-  return { weights: writeSafetensors(tensors, { cfg: config }), config };
+  return writeSafetensors(tensors, { cfg: JSON.stringify(settings, null, 2) });
+}
+
+/** The content of cfg.json, for weights that `saveSae` wrote. */
+export async function configOf(weights: Uint8Array<ArrayBuffer>): Promise<string> {
+  return (await openSafetensors(blobFile(WEIGHTS_FILE, new Blob([weights])))).metadata.cfg;
 }
 
 function layerOf(config: Config): number {

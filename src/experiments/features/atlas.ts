@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { parseAs, parseJson } from '../../model/source.ts';
 import { count } from '../common/params.ts';
+import type { Snippet } from './rows.ts';
 
 /** Places kept for each feature, each in a different passage. */
 export const STRONGEST = 4;
@@ -23,9 +24,6 @@ const atlasSchema = z.object({
 });
 export type Atlas = z.infer<typeof atlasSchema>;
 export type Place = Atlas['features'][number]['strongest'][number];
-
-export const snippet = z.object({ before: z.string(), token: z.string(), after: z.string(), value: z.number() });
-export type Snippet = z.infer<typeof snippet>;
 
 export function parseAtlas(bytes: Uint8Array): Atlas {
   const what = 'The file of feature contexts';

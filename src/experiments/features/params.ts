@@ -1,5 +1,8 @@
 import { InputError } from '../../model/errors.ts';
 
+/** Features that the browser will ablate on request, beyond the largest gaps. */
+export const MOST_EXTRA = 40;
+
 /** The feature that a direction's `name` asks for: "412", or "feature 412". */
 export function parseFeatureName(name: string | undefined, features: number): number {
   const digits = /^(?:feature[ -]?)?#?(\d+)$/i.exec(name?.trim() ?? '')?.[1];
