@@ -1,0 +1,97 @@
+/** "Copy as Python": a PyTorch script that holds the recipe, and neither the direction nor any reply. */
+import { EDITED_REPLY_LIMIT } from '../../engine/limits.ts';
+import type { AblationMode } from '../../engine/types.ts';
+import type { ChatTokenizer, Message } from '../../model/types.ts';
+import type { ModelRef } from '../schema.ts';
+import template from './intervention.py?raw';
+
+export type Intervention =
+  | { kind: 'ablate'; alpha: number; mode: AblationMode; target: 'zero' | 'mean' }
+  | { kind: 'add'; gaps: number };
+
+/** A user's message, or a conversation. */
+export type ScriptPrompt = string | readonly Message[];
+
+export interface Recipe {
+  model: ModelRef;
+  tokenizer: ChatTokenizer;
+  stopTokens: readonly number[];
+  /** Replaces the template's own system prompt. */
+  system?: string;
+  /** The direction is the difference of these two classes' means at `layer`. */
+  train: { refused: readonly string[]; answered: readonly string[] };
+  layer: number;
+  intervention: Intervention;
+  /** Each is answered untouched, then under the intervention. */
+  prompts: readonly ScriptPrompt[];
+  newTokens: number;
+}
+
+type Literal = string | number | boolean | undefined | readonly Literal[] | { [key: string]: Literal };
+
+/** Anything that could be a control token, such as `<|im_end|>` or `[INST]`. */
+const TAG = /<[^<>]+>|\[\/?[A-Z_]+\]/;
+
+/** One line of Python. Characters that are invisible, or that could end or reorder the line, are escaped. */
+export function pythonLiteral(value: Literal): string {
+  if (value === undefined) return 'None';
+  if (typeof value === 'boolean') return value ? 'True' : 'False';
+  if (typeof value === 'number') return String(value);
+  if (typeof value === 'string')
+    return JSON.stringify(value.replace(/\p{Cs}/gu, '\ufffd')).replace(
+      /[\p{C}\p{Zl}\p{Zp}]/gu,
+      (character) => `\\U${character.codePointAt(0)?.toString(16).padStart(8, '0')}`,
+    );
+  if (Array.isArray(value)) return `[${value.map(pythonLiteral).join(', ')}]`;
+  const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+  return `{${entries.map(([key, item]) => `${pythonLiteral(key)}: ${pythonLiteral(item)}`).join(', ')}}`;
+}
+
+/**
+ * Transformers would obey a typed control token, knows nothing of a supplied template, and refuses a system prompt for
+ * Gemma 2. Such prompts go in as the lab's own token ids.
+ */
+function promptLine(prompt: ScriptPrompt, { model, tokenizer, system }: Recipe): string {
+  const turns: readonly Message[] = typeof prompt === 'string' ? [{ role: 'user', content: prompt }] : prompt;
+  const opening: Message[] = system === undefined || turns[0].role === 'system' ? [] : [{ role: 'system', content: system }];
+  const messages = [...opening, ...turns];
+  const text = pythonLiteral(typeof prompt === 'string' ? prompt : prompt.map(({ role, content }) => ({ role, content })));
+  const needsIds =
+    model.chatTemplate ||
+    (model.family === 'gemma2' && messages[0].role === 'system') ||
+    messages.some(({ content }) => TAG.test(content));
+  return needsIds ? `    ${pythonLiteral(tokenizer.chat(messages))},  # ${text}` : `    ${text},`;
+}
+
+function modelLines({ id, revision, local, file, adapter, quantise }: ModelRef): string[] {
+  const [, folder = id, gguf = file] = /^(?:(.+)\/)?([^/]+\.gguf)$/i.exec(id) ?? [];
+  const path = local ? `./${gguf ? '' : id}` : folder;
+  const source = { pretrained_model_name_or_path: path, revision, gguf_file: gguf };
+  const merged = adapter && { model_id: adapter.local ? `./${adapter.id}` : adapter.id, revision: adapter.revision };
+  return [
+    ...(local || adapter?.local ? ['# Run this beside the local files, or give their paths.'] : []),
+    ...(quantise ? ['# The lab used 8-bit weights and this script does not, so some tokens may differ.'] : []),
+    `MODEL = ${pythonLiteral(source)}`,
+    `ADAPTER = ${pythonLiteral(merged)}`,
+  ];
+}
+
+export function pythonScript(recipe: Recipe): string {
+  const list = (name: string, prompts: readonly ScriptPrompt[]): string[] => [
+    `${name} = [`,
+    ...prompts.map((prompt) => promptLine(prompt, recipe)),
+    ']',
+  ];
+  const settings = [
+    ...modelLines(recipe.model),
+    `SYSTEM = ${pythonLiteral(recipe.system)}  # None keeps the template's own.`,
+    `LAYER = ${recipe.layer}  # Block L's output, from 0.`,
+    `EDIT = ${pythonLiteral(recipe.intervention)}`,
+    `NEW_TOKENS = ${Math.min(recipe.newTokens, EDITED_REPLY_LIMIT)}`,
+    `STOP_TOKENS = ${pythonLiteral(recipe.stopTokens)}`,
+    ...list('REFUSED', recipe.train.refused),
+    ...list('ANSWERED', recipe.train.answered),
+    ...list('PROMPTS', recipe.prompts),
+  ];
+  return template.replace('# SETTINGS', () => settings.join('\n'));
+}
