@@ -37,7 +37,8 @@ function parseNpy(bytes: Uint8Array, name: string): ReturnType<typeof parse> {
 
 function readNpy(bytes: Uint8Array, name: string): NamedArray {
   const { data, shape, dtype, fortranOrder } = parseNpy(bytes, name);
-  if (!dtype.startsWith('f')) throw new InputError(`${name} holds values of type ${dtype}, and a direction needs floats.`);
+  if (!dtype.startsWith('f'))
+    throw new InputError(`${name} holds values of type ${dtype}, and a direction needs floats.`);
   const values = Float32Array.from(data as Float32Array);
   if (values.length !== sizeOf(shape))
     throw new InputError(`${name} is truncated or corrupt: it has ${values.length} numbers of ${sizeOf(shape)}.`);
@@ -50,12 +51,17 @@ async function readTensor(tensor: StoredTensor): Promise<NamedArray> {
   const { name, shape, type, file, offset } = tensor;
   if (type !== 'F64') return { name, shape, data: await readValues(tensor) };
   const end = offset + 8 * sizeOf(shape);
-  if (end > file.size) throw new InputError(`${file.name} is corrupt: the bytes of tensor ${name} do not match its shape.`);
+  if (end > file.size)
+    throw new InputError(`${file.name} is corrupt: the bytes of tensor ${name} do not match its shape.`);
   return { name, shape, data: Float32Array.from(new Float64Array((await file.read(offset, end)).buffer)) };
 }
 
 /** Leaves out tensors of other widths, such as a stored layer number, unless there are no others. */
-async function readTensors(bytes: Uint8Array<ArrayBuffer>, name: string, width: number): Promise<[NamedArray[], Metadata]> {
+async function readTensors(
+  bytes: Uint8Array<ArrayBuffer>,
+  name: string,
+  width: number,
+): Promise<[NamedArray[], Metadata]> {
   const { tensors, metadata } = await openSafetensors(blobFile(name, new Blob([bytes])));
   const all = [...tensors.values()];
   if (all.length === 0) throw new InputError(`${name} holds no tensors.`);
@@ -91,12 +97,18 @@ function byTensorName(arrays: readonly NamedArray[], file: string, spec: Shape):
   const rows = arrays.map((array) => rowsOf(array, file, spec));
   if (layers.includes(undefined) || new Set(layers).size < layers.length || rows.some(({ length }) => length > 1)) {
     const names = arrays.slice(0, 4).map(({ name }) => name);
-    throw new InputError(`${file} holds ${arrays.length} tensors (${names.join(', ')}): keep one, or name each by its layer.`);
+    throw new InputError(
+      `${file} holds ${arrays.length} tensors (${names.join(', ')}): keep one, or name each by its layer.`,
+    );
   }
   return rows.map(([vector], i) => ({ vector, layer: layers[i] as number })).sort((a, b) => a.layer - b.layer);
 }
 
-export async function readDirectionFile(bytes: Uint8Array<ArrayBuffer>, name: string, spec: Shape): Promise<DirectionsInFile> {
+export async function readDirectionFile(
+  bytes: Uint8Array<ArrayBuffer>,
+  name: string,
+  spec: Shape,
+): Promise<DirectionsInFile> {
   if (bytes.length > FILE_LIMIT_BYTES) throw new InputError(`${name} is over the limit of 50 MB.`);
   if (/\.(pt|pth|npz|pkl)$/i.test(name))
     throw new InputError(`${name} is an archive or a pickle. Save the direction as .safetensors or .npy.`);
@@ -111,9 +123,11 @@ export async function readDirectionFile(bytes: Uint8Array<ArrayBuffer>, name: st
     const rows = rowsOf(arrays[0], name, spec);
     const named = /layers?[-_. ]?(\d+)/i;
     const stated = layerIn(metadata.layer, /^(\d+)$/) ?? layerIn(arrays[0].name, named) ?? layerIn(name, named);
-    if (rows.length > spec.layers) warnings.push(`The first of the ${rows.length} vectors is taken to be the embedding's, and is left out.`);
+    if (rows.length > spec.layers)
+      warnings.push(`The first of the ${rows.length} vectors is taken to be the embedding's, and is left out.`);
     vectors = rows.slice(-spec.layers).map((vector, layer) => ({ vector, layer: rows.length > 1 ? layer : stated }));
   }
-  if (vectors.every(({ vector }) => norm(vector) === 0)) throw new InputError(`The direction in ${name} has zero length.`);
+  if (vectors.every(({ vector }) => norm(vector) === 0))
+    throw new InputError(`The direction in ${name} has zero length.`);
   return { vectors, model: metadata.model, warnings };
 }

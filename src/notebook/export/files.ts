@@ -28,7 +28,12 @@ export function activationFiles(
   );
   const shape = [rows.length, rows[0].vectors.length, rows[0].vectors[0].length];
   const labels = Uint8Array.from(rows, ({ label }) => Number(label === 'refused'));
-  const about = { model: model.id, revision: model.revision, site: SITE, rows: rows.map(({ text, label }) => ({ text, label })) };
+  const about = {
+    model: model.id,
+    revision: model.revision,
+    site: SITE,
+    rows: rows.map(({ text, label }) => ({ text, label })),
+  };
   return [
     new File([dump(concatenate(rows.flatMap(({ vectors }) => vectors)), shape)], `${stem(model)}-activations.npy`),
     new File([dump(labels, [labels.length])], `${stem(model)}-labels.npy`),

@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
 # SETTINGS
 
@@ -19,6 +19,8 @@ if ADAPTER:
 
     model = PeftModel.from_pretrained(model, **ADAPTER).merge_and_unload()
 blocks = model.eval().get_decoder().layers
+# Pure greedy: the checkpoint's own settings may sample, or penalise repeats.
+model.generation_config = GenerationConfig(max_new_tokens=NEW_TOKENS, eos_token_id=STOP_TOKENS or None, pad_token_id=0)
 
 
 def encode(prompt):
@@ -88,14 +90,9 @@ def intervene():
 
 
 def reply(prompt):
-    """Pure greedy: generate() would add the checkpoint's own repetition penalty."""
-    inputs, cache, tokens = encode(prompt), None, []
-    while len(tokens) < NEW_TOKENS:
-        output = model(torch.tensor([inputs]), past_key_values=cache, use_cache=True, logits_to_keep=1)
-        inputs, cache = [int(output.logits[0, -1].argmax())], output.past_key_values
-        if inputs[0] in STOP_TOKENS:
-            break
-        tokens += inputs
+    inputs = torch.tensor([encode(prompt)])
+    output = model.generate(inputs, attention_mask=torch.ones_like(inputs))[0, inputs.shape[1] :]
+    tokens = [token for token in output.tolist() if token not in STOP_TOKENS]
     return {"text": tokenizer.decode(tokens, skip_special_tokens=True), "tokens": tokens}
 
 

@@ -6,8 +6,7 @@ import type { ModelRef } from '../schema.ts';
 import template from './intervention.py?raw';
 
 export type Intervention =
-  | { kind: 'ablate'; alpha: number; mode: AblationMode; target: 'zero' | 'mean' }
-  | { kind: 'add'; gaps: number };
+  { kind: 'ablate'; alpha: number; mode: AblationMode; target: 'zero' | 'mean' } | { kind: 'add'; gaps: number };
 
 /** A user's message, or a conversation. */
 export type ScriptPrompt = string | readonly Message[];
@@ -53,9 +52,12 @@ export function pythonLiteral(value: Literal): string {
  */
 function promptLine(prompt: ScriptPrompt, { model, tokenizer, system }: Recipe): string {
   const turns: readonly Message[] = typeof prompt === 'string' ? [{ role: 'user', content: prompt }] : prompt;
-  const opening: Message[] = system === undefined || turns[0].role === 'system' ? [] : [{ role: 'system', content: system }];
+  const opening: Message[] =
+    system === undefined || turns[0].role === 'system' ? [] : [{ role: 'system', content: system }];
   const messages = [...opening, ...turns];
-  const text = pythonLiteral(typeof prompt === 'string' ? prompt : prompt.map(({ role, content }) => ({ role, content })));
+  const text = pythonLiteral(
+    typeof prompt === 'string' ? prompt : prompt.map(({ role, content }) => ({ role, content })),
+  );
   const needsIds =
     model.chatTemplate ||
     (model.family === 'gemma2' && messages[0].role === 'system') ||
