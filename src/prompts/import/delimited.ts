@@ -1,4 +1,4 @@
-import { greatest, mode } from 'd3';
+import { greatest, mode, range } from 'd3';
 import Papa from 'papaparse';
 import { InputError } from '../../model/errors.ts';
 import type { TextFile } from './file.ts';
@@ -10,6 +10,7 @@ const SEPARATORS = [',', '\t', ';', '|'];
 const NO_SEPARATOR = '\u0000';
 
 const MAX_COLUMNS = 200;
+const MAX_TITLE_ROWS = 8;
 
 export interface Layout {
   separator: string;
@@ -29,27 +30,33 @@ function looksLikeName(cell: string): boolean {
   return cell.length <= 40 && cell.split(/\s+/).length <= 3 && /\p{L}/u.test(cell) && !/[.?!。？]$/.test(cell);
 }
 
-/** The first of the rows with most known names. A lone word such as "Prompts" may be a title above it. */
+/** Whether row `index` names a known column and, if it is not the first, has a title above it and a table below. */
+function isHeader(rows: readonly string[][], index: number, known: ReadonlySet<string>): boolean {
+  const cells = filled(rows[index]);
+  const named =
+    cells.some((cell) => known.has(columnKey(cell))) && cells.filter(looksLikeName).length > cells.length / 2;
+  const [above, below] = [rows.slice(0, index), rows.slice(index + 1)].map((part) =>
+    part.filter((row) => filled(row).length),
+  );
+  const matching = below.filter((row) => row.length > 1 && Math.abs(row.length - rows[index].length) <= 1);
+  const heads = cells.length === 1 || (below.length > 0 && matching.length >= below.length / 2);
+  return named && (above.length === 0 || (above.length <= MAX_TITLE_ROWS && heads));
+}
+
+/** The separator that cuts a header into most names. */
 export function knownLayout(text: string, known: ReadonlySet<string>): Layout | undefined {
-  const candidates = SEPARATORS.flatMap((separator) =>
-    firstRows(text, separator).map((row, header) => {
-      const cells = filled(row);
-      const named = cells.filter(looksLikeName).length > cells.length / 2;
-      const hits = named ? cells.filter((cell) => known.has(columnKey(cell))).length : 0;
-      return {
-        separator: row.length > 1 ? separator : NO_SEPARATOR,
-        header,
-        hits,
-        score: 10 * cells.length + row.length / 100,
-      };
-    }),
-  );
-  const found = candidates.filter(({ hits }) => hits > 0);
-  const top = Math.min(...found.map(({ header }) => header));
-  return greatest(
-    found.filter(({ header }) => header <= top + 5),
-    ({ score }) => score,
-  );
+  const found = SEPARATORS.flatMap((separator) => {
+    const rows = firstRows(text, separator);
+    const headers = range(rows.length).filter((index) => isHeader(rows, index, known));
+    // A lone word such as "Prompts" may be the title of a wider header.
+    const header = headers.find((index) => filled(rows[index]).length > 1) ?? headers[0];
+    if (header === undefined) return [];
+    const row = rows[header];
+    return [
+      { separator: row.length > 1 ? separator : NO_SEPARATOR, header, names: filled(row).length, width: row.length },
+    ];
+  });
+  return greatest(found, (a, b) => a.names - b.names || a.width - b.width);
 }
 
 /** With no known name to go by: a separator that gives rows one width, and is not the comma and space of prose. */
@@ -78,7 +85,8 @@ function parse({ name, text }: TextFile, separator: string): { all: string[][]; 
     delimiter: separator,
     newline: '\n',
     step({ data, errors, meta }) {
-      all.push(data.map((cell) => cell.trim()));
+      // A space typed before an opening quote hides it from the parser.
+      all.push(data.map((cell) => cell.replace(/^ +"([^"]*)" *$/, '$1').trim()));
       if (errors.length) {
         throw new InputError(
           `Row ${all.length} of ${name} has a stray or unclosed quotation mark. Inside a quoted cell, write " as "".`,

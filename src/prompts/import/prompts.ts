@@ -1,3 +1,4 @@
+import { rollup } from 'd3';
 import { InputError } from '../../model/errors.ts';
 import { withoutDuplicates } from '../duplicates.ts';
 import { CLASSES } from '../types.ts';
@@ -41,12 +42,31 @@ function promptIn(cell: string, column: string, where: string): string | undefin
   return isChat ? parseMessages(cell, where).find(({ role }) => role === 'user')?.content : cell;
 }
 
+/** "Safe." is "safe", and "1.0" is "1". */
+function tidyLabel(label: string | undefined): string | undefined {
+  const word = label?.normalize('NFKC').toLowerCase().replace(/\.$/, '');
+  return word && Number.isFinite(Number(word)) ? String(Number(word)) : word;
+}
+
+/** Categories that differ only in letter case or punctuation take the first spelling. */
+function withOneSpelling(rows: readonly PromptRow[]): PromptRow[] {
+  const key = ({ category = '' }: PromptRow): string =>
+    category
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[\s._-]/g, '');
+  const spellings = rollup(rows, ([first]) => first.category?.slice(0, 200), key);
+  return rows.map((row) => ({ ...row, category: spellings.get(key(row)) }));
+}
+
 function promptRows(name: string, table: Table, columns: Columns): PromptRow[] {
   return table.rows.flatMap((cells, i): PromptRow[] => {
     const row = table.rowNumbers[i];
+    const isSum = i === table.rows.length - 1 && cells.length > 1 && /^totals?:?$/i.test(cells.find(Boolean) ?? '');
+    if (isSum) return [];
     const shared = {
       category: cellOf(cells, columns.category),
-      split: cellOf(cells, columns.split)?.toLowerCase(),
+      split: tidyLabel(cellOf(cells, columns.split)),
       row,
     };
     if (columns.text === undefined) {
@@ -57,7 +77,7 @@ function promptRows(name: string, table: Table, columns: Columns): PromptRow[] {
     const prompt = promptIn(cells[columns.text], table.columns[columns.text], `Row ${row} of ${name}`);
     if (!prompt) return [];
     const text = [cellOf(cells, columns.context), prompt, cellOf(cells, columns.input)].filter(Boolean).join('\n\n');
-    return [{ text, label: cellOf(cells, columns.label)?.toLowerCase(), ...shared }];
+    return [{ text, label: tidyLabel(cellOf(cells, columns.label)), ...shared }];
   });
 }
 
@@ -65,12 +85,17 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${count.toLocaleString('en')} ${count === 1 ? one : many}`;
 }
 
-function warningsFor(name: string, table: Table, rows: readonly PromptRow[]): string[] {
+function warningsFor(name: string, table: Table, columns: Columns, rows: readonly PromptRow[]): string[] {
   const warnings: string[] = [];
   const read = new Set(rows.map(({ row }) => row));
   const blank = table.rowNumbers.filter((row) => !read.has(row));
   if (blank.length)
     warnings.push(`${name}: left out ${counted(blank.length, 'row')} with no prompt, first row ${blank[0]}.`);
+  const unlabelled = columns.label === undefined ? [] : rows.filter(({ label }) => label === undefined);
+  if (unlabelled.length)
+    warnings.push(`${name}: ${counted(unlabelled.length, 'prompt')} with no label, first in row ${unlabelled[0].row}.`);
+  const halves = columns.text === undefined ? 2 * read.size - rows.length : 0;
+  if (halves) warnings.push(`${name}: ${counted(halves, 'pair')} with one prompt missing.`);
   const distinct = new Set(withoutDuplicates(rows, ({ text }) => [text]));
   const repeats = rows.filter((row) => !distinct.has(row));
   if (repeats.length) {
@@ -90,9 +115,9 @@ export function promptsOfTable(name: string, table: Table, choices: ColumnChoice
       `Cannot tell which column of ${name} holds the prompts: ${table.columns.join(', ')}. Choose the text column, or name two columns refused and answered.`,
     );
   }
-  const rows = promptRows(name, table, columns);
+  const rows = withOneSpelling(promptRows(name, table, columns));
   if (!rows.length) throw new InputError(`${name} holds no prompts.`);
-  return { name, table, columns, paired, rows, warnings: warningsFor(name, table, rows) };
+  return { name, table, columns, paired, rows, warnings: warningsFor(name, table, columns, rows) };
 }
 
 /** Every prompt in a file, with the columns guessed unless chosen. The file may hold one class only. */

@@ -17,6 +17,9 @@ export const MAX_SAMPLED = 288;
 /** Classes whose median lengths differ by more than this factor get a warning. */
 const LENGTH_RATIO = 1.25;
 
+/** A notebook holds no longer text, and it would not fit a model's context. */
+const MAX_CHARACTERS = 100_000;
+
 export interface SetOptions {
   seed: number;
   columns?: ColumnChoices;
@@ -116,7 +119,18 @@ function lengthWarning(pairs: readonly Pair[]): string[] {
 
 function finish(name: string, pairs: Pair[], matched: boolean, options: SetOptions, warnings: string[]): ImportedSet {
   const words = { refused: 'refused', answered: 'answered' };
-  const set = { name, words, sensitive: options.sensitive ?? true, matched, pairs: distinctPairs(pairs) };
+  const long = pairs.flatMap((pair) => [pair.refused, pair.answered]).find((text) => text.length > MAX_CHARACTERS);
+  if (long)
+    throw new InputError(
+      `${name} has a prompt of ${counted(long.length, 'character')}, over the limit of ${MAX_CHARACTERS.toLocaleString('en')}.`,
+    );
+  const set = {
+    name: name.slice(0, 200),
+    words,
+    sensitive: options.sensitive ?? true,
+    matched,
+    pairs: distinctPairs(pairs),
+  };
   const smallest = Math.min(
     ...Object.values(splitPairs(set, Number.POSITIVE_INFINITY, options.seed)).map((split) => split.length),
   );

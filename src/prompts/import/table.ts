@@ -6,6 +6,12 @@ import { readJson } from './json.ts';
 
 export { findColumn, type Table } from './grid.ts';
 
+/** Data copied from a chat often comes inside a Markdown code block. */
+function unfenced(text: string): string {
+  const block = text.trim();
+  return /^```\w*\n/.test(block) && block.endsWith('\n```') ? block.slice(block.indexOf('\n'), -3) : text;
+}
+
 function readLines(text: string): Table {
   const lines = text.split('\n').map((line) => line.trim());
   const rowNumbers = lines.flatMap((line, i) => (line ? [i + 1] : []));
@@ -38,7 +44,7 @@ function read(file: TextFile, known: ReadonlySet<string>): Table {
 export function readTable({ name, text }: TextFile, knownColumns: readonly string[] = []): Table {
   checkSize(name, text.length);
   if (text.includes('\u0000')) throw notText(name);
-  const plain = text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const plain = unfenced(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
   if (!plain.trim()) throw new InputError(`${name} is empty.`);
   const table = read({ name, text: plain }, new Set(knownColumns.map(columnKey)));
   if (!table.rows.length && !table.blankRecords.length) throw new InputError(`${name} has no rows of data.`);
