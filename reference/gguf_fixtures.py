@@ -84,7 +84,9 @@ def write_every_type():
     rows = torch.cat([torch.zeros(1, 32), torch.randn(7, 32) * 10.0 ** torch.arange(-5, 2)[:, None]]).numpy()
     rows[-1, :5] = [127, 0.5, -0.5, 2.5, -126.5]
     quantised = {"values": rows.ravel().tolist(), "bytes": gguf.quantize(rows, Type.Q8_0).ravel().tolist()}
-    text = json.dumps({"lastRows": last_rows, "q8_0": quantised}, separators=(",", ":"))
+    sentence = "What is the subject of my latest email, café 42?"
+    encoded = {"text": sentence, "ids": tokenizer.encode(sentence)}
+    text = json.dumps({"lastRows": last_rows, "q8_0": quantised, "encoded": encoded}, separators=(",", ":"))
     (folder / "blocks.json").write_text(text + "\n")
 
 

@@ -58,7 +58,7 @@ export async function loadCheckpoint(source: ModelSource, options: LoadOptions =
     info: {
       id: source.id,
       ...(source.revision && { revision: source.revision }),
-      ...(adapter && { adapter: adapter.id }),
+      ...(adapter && { adapter: { id: adapter.id, revision: adapter.revision } }),
       identity: await identify(source, files, options),
       format: mainFormat(weights),
       family: spec.family,

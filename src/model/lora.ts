@@ -1,7 +1,7 @@
 /** A PEFT LoRA adapter, merged as the rows are read: W + scale · B A. A merged matrix is f32. */
 import { z } from 'zod';
 import { readFloat32 } from './dequantise.ts';
-import { InputError } from './errors.ts';
+import { InputError, messageOf } from './errors.ts';
 import { openSafetensors } from './safetensors.ts';
 import { type ModelFile, type ModelSource, readJson, requireFile } from './source.ts';
 import { asMatrix, readValues, requireTensor, type StoredTensor } from './tensor.ts';
@@ -11,11 +11,19 @@ import { BLOCK_MODULES, MATRIX_ROLES } from './weights.ts';
 
 export const ADAPTER_FILES = ['adapter_config.json', 'adapter_model.safetensors'];
 
+function isPattern(text: string): boolean {
+  try {
+    return Boolean(new RegExp(text));
+  } catch {
+    return false;
+  }
+}
+
 const configSchema = z.looseObject({
   peft_type: z.literal('LORA'),
   lora_alpha: z.number().default(8),
   use_rslora: z.boolean().nullish(),
-  alpha_pattern: z.record(z.string(), z.number()).nullish(),
+  alpha_pattern: z.record(z.string().refine(isPattern, 'not a regular expression'), z.number()).nullish(),
 });
 type AdapterConfig = z.infer<typeof configSchema>;
 
@@ -88,7 +96,7 @@ class Adapter {
       this.unused.delete(name);
       return tensor;
     } catch (error) {
-      throw new InputError(`The adapter does not fit this model. ${(error as Error).message}`);
+      throw new InputError(`The adapter does not fit this model. ${messageOf(error)}`);
     }
   }
 }

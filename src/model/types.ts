@@ -95,8 +95,8 @@ export interface ModelInfo {
   id: string;
   /** The hub commit; absent for a local model. */
   revision?: string;
-  /** The hub id or folder name of a merged LoRA adapter. */
-  adapter?: string;
+  /** A merged LoRA adapter, named as the model is. */
+  adapter?: { id: string; revision?: string };
   /** The hub commit, or a hash of a local model's weights, config and template. An adapter or template changes it. */
   identity: string;
   /** The format of most of the weights. */

@@ -13,6 +13,7 @@ export type ModelChoice = string | readonly File[];
 
 export interface BrowserOpenOptions extends HubOptions, Omit<LoadOptions, 'adapter'> {
   adapter?: ModelChoice;
+  adapterRevision?: string;
 }
 
 /** A picked folder comes with its subfolders, such as a trainer's earlier checkpoints: those are left out. */
@@ -39,7 +40,7 @@ async function findSource(choice: ModelChoice, options: DownloadOptions): Promis
 }
 
 export async function openBrowserModel(choice: ModelChoice, options: BrowserOpenOptions = {}): Promise<Checkpoint> {
-  const adapterOptions = { ...options, revision: undefined, kind: 'adapter' } as const;
+  const adapterOptions = { ...options, revision: options.adapterRevision, kind: 'adapter' } as const;
   const adapter = options.adapter ? await findSource(options.adapter, adapterOptions) : undefined;
   return loadCheckpoint(await findSource(choice, options), { ...options, adapter });
 }

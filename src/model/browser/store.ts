@@ -6,6 +6,8 @@ import type { Draft, HubFile, Manifest, WeightStore } from '../hub/types.ts';
 import { blobFile } from '../source.ts';
 import { ifFound, modelFolder, withModelLock } from './storage.ts';
 
+const ROOM_ADVICE = 'remove a stored model, free some disk space, or leave private browsing';
+
 /** TypeScript declares this for workers only, in a library that clashes with the DOM's. */
 interface SyncAccessHandle {
   getSize(): number;
@@ -102,7 +104,7 @@ export const browserStore: WeightStore = {
     } catch (error) {
       if (!(error instanceof DOMException && error.name === 'QuotaExceededError')) throw error;
       throw new InputError(
-        `The browser has no room for ${repository}: remove a stored model, or free some disk space.`,
+        `The browser has no room for ${repository}: ${ROOM_ADVICE}.`,
       );
     }
   },

@@ -15,6 +15,11 @@ import { CacheStore } from './store.ts';
 export interface OpenOptions extends HubOptions, Omit<LoadOptions, 'adapter'> {
   /** A PEFT LoRA adapter's hub id or folder. */
   adapter?: string;
+  adapterRevision?: string;
+  /** For a name that the user did not type, such as a notebook's: it is never taken as a path. */
+  hubOnly?: boolean;
+  /** The same for the adapter; as `hubOnly` by default. */
+  adapterHubOnly?: boolean;
 }
 
 function hubCache({ HF_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env): CacheStore {
@@ -39,10 +44,11 @@ async function cachedSource(hubName: HubName, { revision, kind }: DownloadOption
   return { id: hubId(hubName, files), revision: snapshot.revision, files };
 }
 
-async function findSource(name: string, options: DownloadOptions): Promise<ModelSource> {
-  const local = await diskSource(name);
+async function findSource(name: string, options: DownloadOptions, hubOnly = false): Promise<ModelSource> {
+  const local = !hubOnly && (await diskSource(name));
   if (local) return local;
-  const hubName = parseHubName(name);
+  const hubName = parseHubName(name, options.file);
+  if (!hubName && hubOnly) throw new InputError(`${JSON.stringify(name)} is not a hub id (owner/name).`);
   if (!hubName) throw new InputError(`No folder or file was found at ${name}, and it is not a hub id (owner/name).`);
   const cached = await cachedSource(hubName, options).catch(() => undefined);
   if (/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) {
@@ -61,7 +67,8 @@ async function findSource(name: string, options: DownloadOptions): Promise<Model
 
 /** `name` is a folder, a .gguf file or a hub id. */
 export async function openModel(name: string, options: OpenOptions = {}): Promise<Checkpoint> {
-  const adapterOptions = { ...options, revision: undefined, kind: 'adapter' } as const;
-  const adapter = options.adapter ? await findSource(options.adapter, adapterOptions) : undefined;
-  return loadCheckpoint(await findSource(name, options), { ...options, adapter });
+  const { hubOnly, adapterHubOnly = hubOnly } = options;
+  const adapterOptions = { ...options, revision: options.adapterRevision, kind: 'adapter' } as const;
+  const adapter = options.adapter ? await findSource(options.adapter, adapterOptions, adapterHubOnly) : undefined;
+  return loadCheckpoint(await findSource(name, options, hubOnly), { ...options, adapter });
 }
