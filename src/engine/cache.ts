@@ -15,7 +15,7 @@ function keyOf(scope: string, request: Request): string {
 
 /**
  * `scope` names all else that decides a reply: the model's identity, its weight format and the back end.
- * A store that fails never fails a run: `onStoreError` hears of it. Interactive runs go straight to the engine.
+ * A store that fails never fails a run: `onStoreError` hears of it.
  */
 export function withCache(
   engine: Engine,
@@ -32,7 +32,7 @@ export function withCache(
     }
   }
 
-  async function run(requests: readonly Request[], options: RunOptions): Promise<Reply[]> {
+  async function run(requests: readonly Request[], options: RunOptions = {}): Promise<Reply[]> {
     const keys = requests.map((request) => keyOf(scope, request));
     const replies = await lookUp(keys);
     options.signal?.throwIfAborted();
@@ -71,7 +71,5 @@ export function withCache(
     }
   }
 
-  return {
-    run: (requests, options = {}) => (options.interactive ? engine.run(requests, options) : run(requests, options)),
-  };
+  return { run };
 }

@@ -1,0 +1,24 @@
+/** Answers requests with the `cpu` back end, as the lab's worker would. */
+import { browserProcessor, detectWebGpu } from '../../src/compute/browser.ts';
+import { openEngine } from '../../src/engine/open.ts';
+import { openBrowserModel } from '../../src/model/browser/open.ts';
+
+async function answer({ files, input }) {
+  const processor = await browserProcessor('cpu');
+  const engine = await openEngine(await openBrowserModel(files), processor);
+  const replies = await engine.run(input);
+
+  // A message sent in the middle of a long run must be heard.
+  const controller = new AbortController();
+  const { port1, port2 } = new MessageChannel();
+  port1.onmessage = () => controller.abort();
+  const options = { signal: controller.signal, onToken: () => port2.postMessage('cancel') };
+  const ending = await engine.run([{ tokens: [1], generate: 4000, stop: false }], options).catch(({ name }) => name);
+  return { replies, ending, threads: processor.threads, webGpu: await detectWebGpu() };
+}
+
+self.onmessage = ({ data }) =>
+  answer(data).then(
+    (result) => postMessage({ result }),
+    (error) => postMessage({ error: String(error) }),
+  );
