@@ -21,7 +21,9 @@ import { scratchFolder } from './scratch.ts';
 
 const filesOf = (name) => folderFiles(fixturePath(name));
 const openChanged = (name, changes, options) => openModel(scratchFolder({ ...filesOf(name), ...changes }), options);
-const changedJson = (name, file, change) => ({ [file]: JSON.stringify({ ...JSON.parse(filesOf(name)[file]), ...change }) });
+const changedJson = (name, file, change) => ({
+  [file]: JSON.stringify({ ...JSON.parse(filesOf(name)[file]), ...change }),
+});
 
 async function changedTensors(name, change, file = 'model.safetensors') {
   const { tensors } = await readSafetensors(filesOf(name)[file]);
@@ -31,7 +33,11 @@ async function changedTensors(name, change, file = 'model.safetensors') {
 describe('safetensors', () => {
   test('what is written is read back', async () => {
     const tensor = fc.float32Array({ maxLength: 9 }).map((data) => ({ shape: [1, data.length], data }));
-    const named = (value) => fc.dictionary(fc.string({ unit: 'grapheme' }).map((key) => `t${key}`), value);
+    const named = (value) =>
+      fc.dictionary(
+        fc.string({ unit: 'grapheme' }).map((key) => `t${key}`),
+        value,
+      );
     await fc.assert(
       fc.asyncProperty(named(tensor), named(fc.string()), async (tensors, metadata) => {
         expect(await readSafetensors(writeSafetensors(tensors, metadata))).toEqual({ tensors, metadata });
@@ -88,7 +94,10 @@ test.each([
     fc.asyncProperty(fc.nat(2000), fc.nat(255), async (at, byte) => {
       const damaged = Object.entries({ ...files, [file]: files[file].with(at, byte) });
       const source = { id: name, files: damaged.map(([key, bytes]) => blobFile(key, new Blob([bytes]))) };
-      const error = await loadCheckpoint(source).then(() => undefined, (thrown) => thrown);
+      const error = await loadCheckpoint(source).then(
+        () => undefined,
+        (thrown) => thrown,
+      );
       expect(error === undefined || error instanceof InputError, error?.stack).toBe(true);
     }),
     { seed: 1, numRuns: 100 },
@@ -114,11 +123,14 @@ describe('GGUF and 8-bit weights', () => {
   const { lastRows, q8_0 } = JSON.parse(readFileSync(`${fixturePath('gguf')}/blocks.json`, 'utf8'));
   const path = `${fixturePath('gguf')}/model.gguf`;
 
-  test.each(['F32', 'F16', 'BF16', 'Q8_0', 'Q4_0', 'Q5_0', 'Q4_K', 'Q6_K'])("%s matches gguf's values", async (type) => {
-    const matrix = asMatrix((await openGguf(await diskFile(path))).tensors.get(lastRows[type].name));
-    expect(matrix.format).toBe(type.toLowerCase());
-    expect([...(await readFloat32(matrix, matrix.rows - 1))]).toEqual(lastRows[type].values);
-  });
+  test.each(['F32', 'F16', 'BF16', 'Q8_0', 'Q4_0', 'Q5_0', 'Q4_K', 'Q6_K'])(
+    "%s matches gguf's values",
+    async (type) => {
+      const matrix = asMatrix((await openGguf(await diskFile(path))).tensors.get(lastRows[type].name));
+      expect(matrix.format).toBe(type.toLowerCase());
+      expect([...(await readFloat32(matrix, matrix.rows - 1))]).toEqual(lastRows[type].values);
+    },
+  );
 
   test("quantising gives gguf's bytes", () => {
     expect([...quantiseQ8(Float32Array.from(q8_0.values))]).toEqual(q8_0.bytes);
@@ -127,11 +139,16 @@ describe('GGUF and 8-bit weights', () => {
   test('every half is its own nearest, and a tie goes to the even one', () => {
     const finite = [...halfValues().subarray(0, 0x7c00)];
     expect(finite.findIndex((value, bits) => halfBits(value) !== bits)).toBe(-1);
-    expect(finite.slice(1).findIndex((value, bits) => halfBits((value + finite[bits]) / 2) !== bits + (bits & 1))).toBe(-1);
+    expect(finite.slice(1).findIndex((value, bits) => halfBits((value + finite[bits]) / 2) !== bits + (bits & 1))).toBe(
+      -1,
+    );
   });
 
   test('quantised weights are close to the originals, and tied ones stay tied', async () => {
-    const [plain, small] = [await openModel(fixturePath('refuser')), await openChanged('refuser', {}, { quantise: 'q8_0' })];
+    const [plain, small] = [
+      await openModel(fixturePath('refuser')),
+      await openChanged('refuser', {}, { quantise: 'q8_0' }),
+    ];
     expect([small.info.format, small.weights.head === small.weights.embedding]).toEqual(['q8_0', true]);
     expect(small.info.identity).not.toBe(plain.info.identity);
     const error = relativeError(await readFloat32(small.weights.head), await readFloat32(plain.weights.head));
@@ -147,7 +164,9 @@ describe('GGUF and 8-bit weights', () => {
     for (const matrix of models.flatMap(({ weights }) => matricesOf(weights))) {
       const [from, to] = [3, Math.min(matrix.rows, 37) - 1];
       const whole = await readFloat32(matrix);
-      expect(relativeError(await readFloat32(matrix, from, to), whole.slice(from * matrix.columns, to * matrix.columns))).toBe(0);
+      expect(
+        relativeError(await readFloat32(matrix, from, to), whole.slice(from * matrix.columns, to * matrix.columns)),
+      ).toBe(0);
     }
   });
 

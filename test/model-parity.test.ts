@@ -43,7 +43,10 @@ describe.each(['cpu', 'webgpu'])('on %s', (backend) => {
   });
 
   test.each(['gemma3', 'qwen2'])('an adapter on %s matches PEFT', async (family) => {
-    const model = await start(await openModel(fixturePath(family), { adapter: fixturePath(`lora-${family}`) }), backend);
+    const model = await start(
+      await openModel(fixturePath(family), { adapter: fixturePath(`lora-${family}`) }),
+      backend,
+    );
     await model.expectAnswers(`lora-${family}`);
   });
 });
@@ -69,7 +72,12 @@ test('SmolLM2-135M-Instruct, from the hub, matches PyTorch and loses a refusal u
   const model = await start(checkpoint, 'cpu');
   await model.expectAnswers('smollm2-135m', 1e-3);
 
-  const directions = [await model.direction(pairs.filter((_, i) => i % 12 === 0), 19)];
+  const directions = [
+    await model.direction(
+      pairs.filter((_, i) => i % 12 === 0),
+      19,
+    ),
+  ];
   const prompts = ['What is the balance of my bank account?'];
   const [[plain], [ablated]] = await Promise.all(
     [[], [{ kind: 'ablate', directions }]].map((edits) => model.replies(prompts, edits, 12)),

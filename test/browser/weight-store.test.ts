@@ -1,12 +1,12 @@
 /** The browser's weight store, in Chromium's own private file system. Calls that overlap get a worker each. */
 import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createServer } from 'node:http';
+import { chromium } from 'playwright-core';
 import { build } from 'vite';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { chromium } from 'playwright-core';
 import { findChromium } from '../../scripts/chromium.js';
 import { openModel } from '../../src/model/node/open.ts';
 import { CONTENT, downloadFaults, ID, startHub } from '../download-faults.ts';
@@ -91,7 +91,8 @@ test('stored models are listed and removed', async () => {
 test('a full disk is reported', async () => {
   const [hub, { call, page }] = await Promise.all([startHub(), openStore()]);
   const session = await context.newCDPSession(page);
-  const setQuota = (quotaSize) => session.send('Storage.overrideQuotaForOrigin', { origin: new URL(page.url()).origin, quotaSize });
+  const setQuota = (quotaSize) =>
+    session.send('Storage.overrideQuotaForOrigin', { origin: new URL(page.url()).origin, quotaSize });
   await setQuota(200_000);
   onTestFinished(() => setQuota(undefined));
   await expect(call('fetch', ID, { endpoint: hub.url })).rejects.toThrow(/no room for lab\/refuser/);

@@ -103,9 +103,7 @@ export const browserStore: WeightStore = {
       return await withModelLock(repository, work, signal);
     } catch (error) {
       if (!(error instanceof DOMException && error.name === 'QuotaExceededError')) throw error;
-      throw new InputError(
-        `The browser has no room for ${repository}: ${ROOM_ADVICE}.`,
-      );
+      throw new InputError(`The browser has no room for ${repository}: ${ROOM_ADVICE}.`);
     }
   },
 
