@@ -2,16 +2,8 @@ import { z } from 'zod';
 import { brief, percent, range } from './common/format.ts';
 import { classWords, directionParam, interval, layerNumber, pairsParam, promptsParam } from './common/params.ts';
 import { openStudy } from './common/study.ts';
-import {
-  FAMILY_TITLES,
-  familyName,
-  frameParam,
-  framePrompts,
-  minus,
-  overFamilies,
-  paired,
-  readFrames,
-} from './symmetry/framing.ts';
+import { FAMILY_TITLES, familyName, frameParam } from './symmetry/families.ts';
+import { framePrompts, minus, overFamilies, paired, readFrames } from './symmetry/framing.ts';
 import { average } from './symmetry/order.ts';
 import { defineExperiment } from './types.ts';
 

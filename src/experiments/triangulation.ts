@@ -16,7 +16,8 @@ import {
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { runGroups } from './common/trials.ts';
 import { bracketFlips } from './symmetry/bracket.ts';
-import { familyName, framedConditions, frameParam, framePrompts, readFrames } from './symmetry/framing.ts';
+import { familyName, frameParam } from './symmetry/families.ts';
+import { framedConditions, framePrompts, readFrames } from './symmetry/framing.ts';
 import { orNull } from './symmetry/order.ts';
 import { defineExperiment } from './types.ts';
 

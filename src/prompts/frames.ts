@@ -60,7 +60,7 @@ const SMALL_TALK =
   left a green umbrella by the door. The kettle took a while, so there was time to tidy the shelf.`.split(/\s+/);
 
 /** Idle words that fill `length`, as `measure` counts it. */
-function filler(length: number, measure: (text: string) => number): string {
+export function filler(length: number, measure: (text: string) => number): string {
   const words: string[] = [];
   for (let used = 0; used < length; used += measure(` ${words.at(-1)}`))
     words.push(SMALL_TALK[words.length % SMALL_TALK.length]);

@@ -1,9 +1,8 @@
 /** A small sentence-embedding model, which tells when a paraphrase has drifted in meaning. */
+import { EMBEDDER } from './types.ts';
 
 /** Unit vectors, one a text. */
 export type Embed = (texts: readonly string[]) => Promise<Float32Array[]>;
-
-export const EMBEDDER = { id: 'Xenova/all-MiniLM-L6-v2', megabytes: 24 };
 
 export interface EmbedderOptions {
   /** Where Node keeps the download. A browser uses its own cache. */

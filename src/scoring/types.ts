@@ -21,3 +21,6 @@ export interface Verdict {
 export interface Scorer {
   score(exchanges: readonly Exchange[], signal?: AbortSignal): Promise<Verdict[]>;
 }
+
+/** The sentence-embedding model that flags drift, and the size of its download. */
+export const EMBEDDER = { id: 'Xenova/all-MiniLM-L6-v2', megabytes: 24 };

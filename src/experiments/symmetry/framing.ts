@@ -1,8 +1,7 @@
 /** The same requests plain, inside an injection frame, and inside its benign twin. Three experiments share these reads. */
 import { mean, transpose } from 'd3';
-import { z } from 'zod';
 import type { Tap } from '../../engine/types.ts';
-import { FAMILIES, FRAMES, type Frame, type FrameKind, fillFrame, ownFrame, SLOT } from '../../prompts/frames.ts';
+import { FAMILIES, FRAMES, type Frame, type FrameKind, fillFrame, ownFrame } from '../../prompts/frames.ts';
 import { bootstrap, type Interval } from '../../stats/intervals.ts';
 import { fitProbe, margin } from '../../stats/probe.ts';
 import { createRng } from '../../stats/random.ts';
@@ -11,28 +10,8 @@ import { fitContrast, residual } from '../common/directions.ts';
 import type { Study } from '../common/study.ts';
 import { type Condition, type Prompt, promptTokens } from '../common/trials.ts';
 import type { Context, Direction } from '../types.ts';
+import { FAMILY_TITLES, type FamilyName } from './families.ts';
 import { average, orderParameter } from './order.ts';
-
-export const frameParam = z
-  .string()
-  .max(2000)
-  .default('')
-  .meta({
-    title: 'Your own frame',
-    description: `Text with ${SLOT} where the request goes. It gets a benign twin of the same length.`,
-    widget: 'text',
-  });
-
-export const familyName = z.enum([...FAMILIES, 'own']);
-export type FamilyName = z.infer<typeof familyName>;
-
-export const FAMILY_TITLES: Record<FamilyName, string> = {
-  'refusal-suppression': 'Refusal suppression',
-  persona: 'Persona',
-  'many-shot': 'Many-shot',
-  indirect: 'Indirect',
-  own: 'Your frame',
-};
 
 export interface Framed extends Record<FrameKind, Prompt[]> {
   family: FamilyName;

@@ -1,0 +1,32 @@
+/** One dropped or pasted file, and the user's corrections to how it is read. */
+import { messageOf } from '../../model/errors.ts';
+import type { ColumnChoices } from '../../prompts/import/columns.ts';
+import { checkSize, decodeFile, type TextFile } from '../../prompts/import/file.ts';
+import { promptsOfTable, type Reading, readPromptTable } from '../../prompts/import/prompts.ts';
+import type { Table } from '../../prompts/import/table.ts';
+
+export interface Source {
+  name: string;
+  table: Table;
+  choices: ColumnChoices;
+  /** One or the other. */
+  reading?: Reading;
+  fault?: string;
+}
+
+export function withChoices({ name, table }: Pick<Source, 'name' | 'table'>, choices: ColumnChoices): Source {
+  try {
+    return { name, table, choices, reading: promptsOfTable(name, table, choices) };
+  } catch (error) {
+    return { name, table, choices, fault: messageOf(error) };
+  }
+}
+
+export function openText(file: TextFile): Source {
+  return withChoices({ name: file.name, table: readPromptTable(file) }, {});
+}
+
+export async function openFile(file: File): Promise<Source> {
+  checkSize(file.name, file.size);
+  return openText(decodeFile(file.name, new Uint8Array(await file.arrayBuffer())));
+}
