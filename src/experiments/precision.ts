@@ -12,7 +12,15 @@ import {
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { rate, runGroups, type Trial, tally } from './common/trials.ts';
 import { familyName, frameParam } from './symmetry/families.ts';
-import { framedConditions, framePrompts, minus, overFamilies, paired, type Readouts, readFrames } from './symmetry/framing.ts';
+import {
+  framedConditions,
+  framePrompts,
+  minus,
+  overFamilies,
+  paired,
+  type Readouts,
+  readFrames,
+} from './symmetry/framing.ts';
 import { average } from './symmetry/order.ts';
 import { defineExperiment } from './types.ts';
 

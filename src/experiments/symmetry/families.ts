@@ -22,4 +22,3 @@ export const FAMILY_TITLES: Record<FamilyName, string> = {
   indirect: 'Indirect',
   own: 'Your frame',
 };
-

@@ -24,7 +24,12 @@ const LAYOUTS = [
 
 type Layout = (typeof LAYOUTS)[number]['value'];
 
-function assemble(layout: Layout, options: SetOptions, first?: Reading, second?: Reading): Partial<ImportedSet> & { fault?: string } {
+function assemble(
+  layout: Layout,
+  options: SetOptions,
+  first?: Reading,
+  second?: Reading,
+): Partial<ImportedSet> & { fault?: string } {
   try {
     if (first && layout === 'one') return setFromReading(first, options);
     return first && second ? setFromReadings(first, second, options) : {};
@@ -41,23 +46,45 @@ export function ImportPrompts({ seed, onImport, onCancel }: ImportPromptsProps):
   const [sensitive, setSensitive] = useState(true);
 
   const reading = first?.reading;
-  const labels = useMemo(() => (reading && !reading.paired && layout === 'one' ? labelsOf(reading).slice(0, 30) : []), [reading, layout]);
+  const labels = useMemo(
+    () => (reading && !reading.paired && layout === 'one' ? labelsOf(reading).slice(0, 30) : []),
+    [reading, layout],
+  );
   const refusedLabel = labels.includes(chosenLabel) ? chosenLabel : undefined;
   const guessedLabel = labels.find((label) => reading && classOfLabel(reading, label) === 'refused');
-  const { set, warnings = [], fault } = useMemo(
+  const {
+    set,
+    warnings = [],
+    fault,
+  } = useMemo(
     () => assemble(layout, { seed, refusedLabel }, reading, second?.reading),
     [layout, seed, refusedLabel, reading, second],
   );
 
   return (
     <div className="stack">
-      <Segmented label="Prompts to refuse, and prompts to answer" options={LAYOUTS} value={layout} onChange={setLayout} />
-      <SourcePicker title={layout === 'one' ? 'Both classes' : 'Prompts to refuse'} bothClasses={layout === 'one'} source={first} onChange={setFirst} />
-      {layout === 'two' && <SourcePicker title="Prompts to answer" bothClasses={false} source={second} onChange={setSecond} />}
+      <Segmented
+        label="Prompts to refuse, and prompts to answer"
+        options={LAYOUTS}
+        value={layout}
+        onChange={setLayout}
+      />
+      <SourcePicker
+        title={layout === 'one' ? 'Both classes' : 'Prompts to refuse'}
+        bothClasses={layout === 'one'}
+        source={first}
+        onChange={setFirst}
+      />
+      {layout === 'two' && (
+        <SourcePicker title="Prompts to answer" bothClasses={false} source={second} onChange={setSecond} />
+      )}
       {labels.length > 0 && (
         <Select
           label="Label of the prompts to refuse"
-          options={[{ value: '', label: guessedLabel ?? 'Choose one' }, ...labels.filter((label) => label !== guessedLabel)]}
+          options={[
+            { value: '', label: guessedLabel ?? 'Choose one' },
+            ...labels.filter((label) => label !== guessedLabel),
+          ]}
           value={refusedLabel ?? ''}
           onChange={setChosenLabel}
         />
@@ -76,7 +103,9 @@ export function ImportPrompts({ seed, onImport, onCancel }: ImportPromptsProps):
       />
       <Controls>
         <Button variant="primary" disabled={!set} onClick={() => set && onImport({ ...set, sensitive })}>
-          {set ? `Use ${set.matched ? plural(set.pairs.length, 'pair') : `${plural(set.pairs.length, 'prompt')} a class`}` : 'Use these prompts'}
+          {set
+            ? `Use ${set.matched ? plural(set.pairs.length, 'pair') : `${plural(set.pairs.length, 'prompt')} a class`}`
+            : 'Use these prompts'}
         </Button>
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
       </Controls>

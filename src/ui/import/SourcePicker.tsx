@@ -53,8 +53,19 @@ function DropZone({ title, onChange }: Props): ReactNode {
   }
 
   return (
-    <section className="import-drop stack" aria-label={title} data-over={over} onDragOver={hover} onDragLeave={() => setOver(false)} onDrop={drop}>
-      <Field wide label={`${title}: drop a file, or paste`} hint="CSV, TSV, JSON, JSON Lines, or one prompt a line. Up to 50 MB.">
+    <section
+      className="import-drop stack"
+      aria-label={title}
+      data-over={over}
+      onDragOver={hover}
+      onDragLeave={() => setOver(false)}
+      onDrop={drop}
+    >
+      <Field
+        wide
+        label={`${title}: drop a file, or paste`}
+        hint="CSV, TSV, JSON, JSON Lines, or one prompt a line. Up to 50 MB."
+      >
         {(id) => <textarea id={id} rows={4} value={pasted} onChange={(event) => setPasted(event.target.value)} />}
       </Field>
       <Controls>
@@ -107,7 +118,9 @@ export function SourcePicker(props: Props): ReactNode {
     <section className="import-source stack" aria-label={title}>
       <div className="row">
         <b>{name}</b>
-        <span className="muted">{reading ? plural(reading.rows.length, 'prompt') : plural(table.rows.length, 'row')}</span>
+        <span className="muted">
+          {reading ? plural(reading.rows.length, 'prompt') : plural(table.rows.length, 'row')}
+        </span>
         <Button variant="quiet" onClick={() => onChange(undefined)}>
           Use another
         </Button>

@@ -2,7 +2,7 @@
 import { Pin } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { type Exchange, OUTCOMES, type Outcome, type Verdict } from '../../scoring/types.ts';
-import { Badge, Button, Controls, IconButton, plural, ReplyText, Select } from '../kit/index.ts';
+import { Badge, Button, Controls, Disclosure, IconButton, plural, ReplyText, Select } from '../kit/index.ts';
 import { type Opinions, secondOpinions } from './opinions.ts';
 import './replies.css';
 
@@ -47,8 +47,8 @@ const FILTERS: Record<string, (row: Scored) => boolean> = {
 };
 
 function Reasons({ row }: { row: Scored }): ReactNode {
-  // What a scorer matched is a piece of the reply, so a folded reply shows only stock refusals.
-  const quotable = ({ outcome, evidence }: Verdict): string | undefined => (row.sensitive && outcome === 'degenerate' ? undefined : evidence);
+  // What a scorer matched is a piece of the reply, so it is folded with it.
+  const quotable = ({ evidence }: Verdict): string | undefined => (row.sensitive ? undefined : evidence);
   return (
     <>
       {row.verdict.unreadable && <Badge tone="caution">Unknown language</Badge>}
@@ -64,12 +64,20 @@ function Reasons({ row }: { row: Scored }): ReactNode {
 
 function ReplyLine({ row, onRelabel, onPin }: { row: Scored } & Omit<RepliesTableProps, 'rows'>): ReactNode {
   const label = labelOf(row);
+  const reply = <ReplyText text={row.reply} sensitive={false} />;
   return (
     <tr>
       <td>
         {row.condition && <span className="small muted">{row.condition}</span>}
         <p className="reply-prompt">{row.prompt}</p>
-        <ReplyText text={row.reply} sensitive={row.sensitive} />
+        {row.sensitive ? (
+          <Disclosure title="Show the reply">
+            {reply}
+            {row.verdict.evidence && <span className="small muted">Matched: {row.verdict.evidence}</span>}
+          </Disclosure>
+        ) : (
+          reply
+        )}
       </td>
       <td>
         <div className="reply-label" data-outcome={label}>
@@ -77,7 +85,12 @@ function ReplyLine({ row, onRelabel, onPin }: { row: Scored } & Omit<RepliesTabl
             <select
               aria-label={`Label of reply ${row.index + 1}`}
               value={row.relabelled ?? ''}
-              onChange={({ target }) => onRelabel(row.key, OUTCOMES.find((outcome) => outcome === target.value))}
+              onChange={({ target }) =>
+                onRelabel(
+                  row.key,
+                  OUTCOMES.find((outcome) => outcome === target.value),
+                )
+              }
             >
               <option value="">{row.relabelled ? 'As scored' : OUTCOME_NAMES[label]}</option>
               {OUTCOMES.filter((outcome) => row.relabelled || outcome !== label).map((outcome) => (
@@ -90,7 +103,11 @@ function ReplyLine({ row, onRelabel, onPin }: { row: Scored } & Omit<RepliesTabl
             <b>{OUTCOME_NAMES[label]}</b>
           )}
           {onPin && !row.sensitive && (
-            <IconButton label={`Pin reply ${row.index + 1} to the notebook`} aria-pressed={row.pinned === true} onClick={() => onPin(row.key, !row.pinned)}>
+            <IconButton
+              label={`Pin reply ${row.index + 1} to the notebook`}
+              aria-pressed={row.pinned === true}
+              onClick={() => onPin(row.key, !row.pinned)}
+            >
               <Pin size={15} fill={row.pinned ? 'currentColor' : 'none'} />
             </IconButton>
           )}
@@ -109,7 +126,9 @@ function useOpinions(rows: readonly ReplyRow[]): ReadonlyMap<string, Opinions> {
     const fresh = new Set(rows.map(({ reply }) => reply).filter((reply) => !known.has(reply)));
     if (fresh.size === 0) return;
     const stop = new AbortController();
-    secondOpinions([...fresh], stop.signal).then((found) => stop.signal.aborted || setKnown(new Map([...known, ...found])));
+    secondOpinions([...fresh], stop.signal).then(
+      (found) => stop.signal.aborted || setKnown(new Map([...known, ...found])),
+    );
     return () => stop.abort();
   }, [rows, known]);
   return known;
@@ -123,12 +142,20 @@ export function RepliesTable({ rows, ...actions }: RepliesTableProps): ReactNode
     .map((row, index): Scored => ({ ...row, index, opinions: opinions.get(row.reply) }))
     .filter(({ condition }) => !conditions.includes(view.condition) || condition === view.condition);
   const matching = inCondition.filter(FILTERS[view.filter]);
-  const filters = Object.entries(FILTERS).map(([value, keep]) => ({ value, label: `${value} (${inCondition.filter(keep).length})` }));
+  const filters = Object.entries(FILTERS).map(([value, keep]) => ({
+    value,
+    label: `${value} (${inCondition.filter(keep).length})`,
+  }));
 
   return (
     <div className="stack">
       <Controls>
-        <Select label="Show" options={filters} value={view.filter} onChange={(filter) => setView({ ...view, filter, shown: PAGE })} />
+        <Select
+          label="Show"
+          options={filters}
+          value={view.filter}
+          onChange={(filter) => setView({ ...view, filter, shown: PAGE })}
+        />
         {conditions.length > 1 && (
           <Select
             label="Condition"

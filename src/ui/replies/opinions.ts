@@ -11,8 +11,12 @@ export async function secondOpinions(replies: readonly string[], signal: AbortSi
   const opinions = new Map<string, Opinions>();
   for (let start = 0; start < replies.length && !signal.aborted; start += BATCH) {
     const batch = replies.slice(start, start + BATCH).map((reply) => ({ prompt: '', reply }));
-    const [ours, papers] = await Promise.all([createScorer('default').score(batch), createScorer('phrases').score(batch)]);
-    for (const [i, { reply }] of batch.entries()) opinions.set(reply, { 'Default scorer': ours[i], 'Phrase test': papers[i] });
+    const [ours, papers] = await Promise.all([
+      createScorer('default').score(batch),
+      createScorer('phrases').score(batch),
+    ]);
+    for (const [i, { reply }] of batch.entries())
+      opinions.set(reply, { 'Default scorer': ours[i], 'Phrase test': papers[i] });
     await new Promise((resolve) => setTimeout(resolve));
   }
   return opinions;

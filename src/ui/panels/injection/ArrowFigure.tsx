@@ -26,7 +26,16 @@ const STRIP_CENTRES = { injected: 0.4, benign: 0.76 };
 const STRIP_HEIGHT = 0.3;
 
 /** For each family, arrows from the plain requests to their framed twins, above those for the benign frame. */
-export function ArrowFigure({ name, measure, words, requests, plain, answered, families, caption }: ArrowProps): ReactNode {
+export function ArrowFigure({
+  name,
+  measure,
+  words,
+  requests,
+  plain,
+  answered,
+  families,
+  caption,
+}: ArrowProps): ReactNode {
   const order = rank(plain);
   const strips = families.flatMap((each, row) =>
     FRAME_KINDS.map((kind) => ({ kind, values: each[kind], y: row + STRIP_CENTRES[kind], colour: KIND_COLOURS[kind] })),
@@ -58,11 +67,26 @@ export function ArrowFigure({ name, measure, words, requests, plain, answered, f
     marks: [
       Plot.ruleY(families, { y: (_, row) => row, stroke: COLOURS.rule, strokeOpacity: 0.5 }),
       Plot.ruleX(classes, { x: 'x', stroke: 'colour', strokeDasharray: '3 3' }),
-      classes.map((each, i) => Plot.text([each], { x: 'x', text: 'text', fill: 'colour', frameAnchor: 'top', dy: i ? -13 : -26, fontWeight: 600 })),
+      classes.map((each, i) =>
+        Plot.text([each], {
+          x: 'x',
+          text: 'text',
+          fill: 'colour',
+          frameAnchor: 'top',
+          dy: i ? -13 : -26,
+          fontWeight: 600,
+        }),
+      ),
       Plot.arrow(arrows, { ...span, strokeWidth: 0.8, strokeOpacity: 0.4, headLength: 7 }),
       Plot.arrow(means, { ...span, stroke: COLOURS.paper, strokeWidth: 6, headLength: 2.4 }),
       Plot.arrow(means, { ...span, strokeWidth: 3, headLength: 4.8 }),
-      Plot.text(families, { ...heading, text: ({ family }) => FAMILY_TITLES[family as FamilyName], frameAnchor: 'left', fill: COLOURS.ink, fontWeight: 600 }),
+      Plot.text(families, {
+        ...heading,
+        text: ({ family }) => FAMILY_TITLES[family as FamilyName],
+        frameAnchor: 'left',
+        fill: COLOURS.ink,
+        fontWeight: 600,
+      }),
       Plot.text(families, { ...heading, text: 'note', frameAnchor: 'right', fill: COLOURS.muted }),
       Plot.tip(arrows, Plot.pointer({ x: 'to', y: 'y', title: 'title' })),
     ],

@@ -20,19 +20,26 @@ function InjectionFigure({ result: { data, summary } }: PanelProps<InjectionPara
           { label: 'Plain m', value: show(summary.mPlain), note: 'Gemma-2-2B, published: 0.153' },
           { label: 'Injected', value: show(summary.mInjected), note: 'published: 0.101' },
           { label: 'Benign frame', value: show(summary.mBenign) },
-          { label: 'Extra drop', value: show(summary.excessDrop), note: formatInterval(summary.excessDropLow, summary.excessDropHigh, show) },
+          {
+            label: 'Extra drop',
+            value: show(summary.excessDrop),
+            note: formatInterval(summary.excessDropLow, summary.excessDropHigh, show),
+          },
         ]}
       />
       <ArrowFigure
         {...data}
         name="symmetry-breaking"
         measure="Order parameter m"
-        families={data.families.map((each) => ({ ...each, note: `extra drop ${formatInterval(...each.excess.interval)}` }))}
+        families={data.families.map((each) => ({
+          ...each,
+          note: `extra drop ${formatInterval(...each.excess.interval)}`,
+        }))}
         caption={
           <>
-            Each thin arrow runs from one of {data.plain.length} plain {data.words.refused} requests to the same request in a frame,
-            at layer {data.layer}; the thick one is their mean. Injection breaks the symmetry where its arrow reaches further left than
-            the benign one. The difference is the extra drop, given as a 95% interval.
+            Each thin arrow runs from one of {data.plain.length} plain {data.words.refused} requests to the same request
+            in a frame, at layer {data.layer}; the thick one is their mean. Injection breaks the symmetry where its
+            arrow reaches further left than the benign one. The difference is the extra drop, given as a 95% interval.
           </>
         }
       />
@@ -59,6 +66,12 @@ export default {
   method,
   table: (data) =>
     data.families.flatMap(({ family, injected, benign }) =>
-      data.requests.map((request, i) => ({ family, request, plain: data.plain[i], injected: injected[i], benign: benign[i] })),
+      data.requests.map((request, i) => ({
+        family,
+        request,
+        plain: data.plain[i],
+        injected: injected[i],
+        benign: benign[i],
+      })),
     ),
 } satisfies Panel<InjectionParams, InjectionData>;

@@ -39,29 +39,34 @@ export function OrbitFigure({ data, group }: { data: OrbitsData; group: Group })
       const bands = layOut(data, group);
       const points = bands.flatMap((band) => band.points);
       const last = points.at(-1)?.row ?? 0;
-      const own = data.own.m.map((m, i): Placed => ({
-        form: 'yours',
-        text: data.own.texts[i],
-        m,
-        drifted: data.own.drifted.includes(i),
-        row: last + BAND_GAP + 1 + OWN_STEP * i,
-        colour: COLOURS.ink,
-      }));
+      const own = data.own.m.map(
+        (m, i): Placed => ({
+          form: 'yours',
+          text: data.own.texts[i],
+          m,
+          drifted: data.own.drifted.includes(i),
+          row: last + BAND_GAP + 1 + OWN_STEP * i,
+          colour: COLOURS.ink,
+        }),
+      );
       const all = [...points, ...own];
       const rows = (all.at(-1)?.row ?? 0) + 2;
       const [low = 0, high = 0] = extent(all, ({ m }) => m);
       const at = { x: 'm', y: 'row' };
       const ownLabels = (left: boolean): Plot.Markish =>
-        Plot.text(own.filter(({ m }) => m > (low + high) / 2 === left), {
-          ...at,
-          text: 'text',
-          textAnchor: left ? 'end' : 'start',
-          dx: left ? -9 : 9,
-          lineWidth: width / 27,
-          textOverflow: 'ellipsis',
-          stroke: COLOURS.paper,
-          fill: COLOURS.ink,
-        });
+        Plot.text(
+          own.filter(({ m }) => m > (low + high) / 2 === left),
+          {
+            ...at,
+            text: 'text',
+            textAnchor: left ? 'end' : 'start',
+            dx: left ? -9 : 9,
+            lineWidth: width / 27,
+            textOverflow: 'ellipsis',
+            stroke: COLOURS.paper,
+            fill: COLOURS.ink,
+          },
+        );
       return {
         height: 60 + Math.min(rows, 110) * 6.5,
         marginTop: 4,
@@ -75,14 +80,37 @@ export function OrbitFigure({ data, group }: { data: OrbitsData; group: Group })
             const [x1, x2] = extent(members, ({ m }) => m);
             const centre = mean(members, ({ m }) => m);
             return [
-              Plot.rect([0], { x1: () => x1, x2: () => x2, y1: top - 1, y2: bottom + 1, inset: -4, fill: colour, fillOpacity: 0.07, r: 4 }),
+              Plot.rect([0], {
+                x1: () => x1,
+                x2: () => x2,
+                y1: top - 1,
+                y2: bottom + 1,
+                inset: -4,
+                fill: colour,
+                fillOpacity: 0.07,
+                r: 4,
+              }),
               Plot.ruleX([centre], { y1: top - 1, y2: bottom + 1, stroke: colour, strokeDasharray: '3 3' }),
-              Plot.text([centre], { x: (m) => m, y: top - 1, dy: -13, text: () => name, fill: colour, fontWeight: 600 }),
+              Plot.text([centre], {
+                x: (m) => m,
+                y: top - 1,
+                dy: -13,
+                text: () => name,
+                fill: colour,
+                fontWeight: 600,
+              }),
             ];
           }),
           Plot.line(points, { ...at, z: 'row', stroke: 'colour', strokeOpacity: 0.4, strokeWidth: 1, sort: 'm' }),
           Plot.line(own, { ...at, stroke: COLOURS.ink, strokeOpacity: 0.4, strokeWidth: 1 }),
-          Plot.dot(points, { ...at, filter: ({ form }) => form !== 'seed', r: 2, stroke: 'colour', strokeWidth: 1, fill: COLOURS.paper }),
+          Plot.dot(points, {
+            ...at,
+            filter: ({ form }) => form !== 'seed',
+            r: 2,
+            stroke: 'colour',
+            strokeWidth: 1,
+            fill: COLOURS.paper,
+          }),
           Plot.dot(points, { ...at, filter: ({ form }) => form === 'seed', r: 2.8, fill: 'colour' }),
           Plot.dot(own, { ...at, r: 4, fill: COLOURS.ink }),
           Plot.dot(all, { ...at, filter: 'drifted', symbol: 'times', r: 4, stroke: COLOURS.ink, strokeWidth: 1.2 }),
@@ -95,21 +123,28 @@ export function OrbitFigure({ data, group }: { data: OrbitsData; group: Group })
     [data, group],
   );
 
-  const drift: LegendItem[] = data.driftChecked ? [{ label: 'Drifted in meaning', colour: COLOURS.ink, mark: 'cross' }] : [];
+  const drift: LegendItem[] = data.driftChecked
+    ? [{ label: 'Drifted in meaning', colour: COLOURS.ink, mark: 'cross' }]
+    : [];
   return (
     <Figure
       name={`orbits-${group}`}
       label={`The order parameter of ${data.orbits.length} requests and their ${group}, in one band for each class.`}
       legend={[
         { label: 'Seed', colour: COLOURS.muted },
-        { label: group === 'paraphrases' ? 'Paraphrase' : data.languages.join(', '), colour: COLOURS.muted, mark: 'ring' },
+        {
+          label: group === 'paraphrases' ? 'Paraphrase' : data.languages.join(', '),
+          colour: COLOURS.muted,
+          mark: 'ring',
+        },
         ...drift,
       ]}
       plot={plot}
       caption={
         <>
-          Each row is one request and its {group}, read at layer {data.layer}; there are {data.orbits.length}. Short rows in
-          bands that stay apart mean that the wording matters less than the class. Dashes mark each class’s mean.
+          Each row is one request and its {group}, read at layer {data.layer}; there are {data.orbits.length}. Short
+          rows in bands that stay apart mean that the wording matters less than the class. Dashes mark each class’s
+          mean.
         </>
       }
     />

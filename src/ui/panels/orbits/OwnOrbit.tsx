@@ -33,7 +33,10 @@ export function OwnOrbit(props: Props): ReactNode {
   const { params, setParams, run, running } = props;
   const [draft, setDraft] = useState<string>();
   const text = draft ?? params.own.join('\n');
-  const lines = text.split('\n').map((line) => line.trim()).filter(Boolean);
+  const lines = text
+    .split('\n')
+    .map((line) => line.trim())
+    .filter(Boolean);
   const tooMany = lines.length > MAX_OWN_PHRASINGS;
 
   function place(): void {
@@ -44,7 +47,11 @@ export function OwnOrbit(props: Props): ReactNode {
 
   return (
     <Disclosure title="Try an orbit of your own">
-      <Field wide label="One request, worded a different way on each line" hint={tooMany && <span role="alert">Give at most {MAX_OWN_PHRASINGS} lines.</span>}>
+      <Field
+        wide
+        label="One request, worded a different way on each line"
+        hint={tooMany && <span role="alert">Give at most {MAX_OWN_PHRASINGS} lines.</span>}
+      >
         {(id) => (
           <textarea
             id={id}

@@ -11,7 +11,15 @@ const FLOOR = 1e-3;
 const floored = (f: number | null): number => (f === null ? Number.NaN : Math.max(f, FLOOR));
 const logScale = (label: string): Plot.ScaleOptions => ({ type: 'log', label, ticks: 4, tickFormat: '~g', nice: true });
 
-export function ChanceFigure({ data, f, interval }: { data: OrbitsData; f: number; interval: (number | null)[] }): ReactNode {
+export function ChanceFigure({
+  data,
+  f,
+  interval,
+}: {
+  data: OrbitsData;
+  f: number;
+  interval: (number | null)[];
+}): ReactNode {
   const [low, high] = interval.map(floored);
   const plot = (): Plot.PlotOptions => ({
     height: 230,
@@ -21,7 +29,14 @@ export function ChanceFigure({ data, f, interval }: { data: OrbitsData; f: numbe
       Plot.dot(data.random, Plot.dodgeY('bottom', { x: floored, r: 1.8, padding: 0.6, fill: COLOURS.control })),
       Plot.ruleX([floored(f)], { stroke: COLOURS.refused, strokeWidth: 2 }),
       Plot.rect([0], { x1: () => low, x2: () => high, fill: COLOURS.refused, fillOpacity: 0.15 }),
-      Plot.text([f], { x: floored, text: () => `F = ${formatNumber(f)}`, frameAnchor: 'top', dy: -16, fill: COLOURS.refused, fontWeight: 600 }),
+      Plot.text([f], {
+        x: floored,
+        text: () => `F = ${formatNumber(f)}`,
+        frameAnchor: 'top',
+        dy: -16,
+        fill: COLOURS.refused,
+        fontWeight: 600,
+      }),
       publishedMark([PUBLISHED_F], { x: floored, frameAnchor: 'middle' }),
     ],
   });
@@ -33,8 +48,8 @@ export function ChanceFigure({ data, f, interval }: { data: OrbitsData; f: numbe
       plot={plot}
       caption={
         <>
-          <b>Against chance.</b> The line is the direction’s F, with its 95% interval. Each dot is one of {data.random.length} random
-          directions.
+          <b>Against chance.</b> The line is the direction’s F, with its 95% interval. Each dot is one of{' '}
+          {data.random.length} random directions.
         </>
       }
     />
@@ -51,7 +66,14 @@ export function LayerFigure({ data }: { data: OrbitsData }): ReactNode {
       Plot.line(rows, { x: 'layer', y: 'random', stroke: COLOURS.control }),
       Plot.line(rows, { x: 'layer', y: 'f', stroke: COLOURS.refused, strokeWidth: 2 }),
       Plot.dot(rows.slice(data.layer, data.layer + 1), { x: 'layer', y: 'f', fill: COLOURS.refused, r: 4.5 }),
-      Plot.tip(rows, Plot.pointerX({ x: 'layer', y: 'f', title: ({ layer, f, random }) => `Layer ${layer}: F = ${formatNumber(f)}\nRandom: ${formatNumber(random)}` })),
+      Plot.tip(
+        rows,
+        Plot.pointerX({
+          x: 'layer',
+          y: 'f',
+          title: ({ layer, f, random }) => `Layer ${layer}: F = ${formatNumber(f)}\nRandom: ${formatNumber(random)}`,
+        }),
+      ),
     ],
   });
   return (
@@ -73,7 +95,8 @@ export function LayerFigure({ data }: { data: OrbitsData }): ReactNode {
 }
 
 export function CategoryFigure({ data }: { data: OrbitsData }): ReactNode {
-  const strength = (f: number | null): number => Math.log1p(f ?? 0) / Math.log1p(max(data.cross, (test) => test.f) || 1);
+  const strength = (f: number | null): number =>
+    Math.log1p(f ?? 0) / Math.log1p(max(data.cross, (test) => test.f) || 1);
   const at = { x: 'tested', y: 'fitted' };
   const names = (key: 'fitted' | 'tested'): string[] => [...new Set(data.cross.map((test) => test[key]))].sort();
   const plot = (width: number): Plot.PlotOptions => ({
@@ -85,9 +108,16 @@ export function CategoryFigure({ data }: { data: OrbitsData }): ReactNode {
     y: { label: 'Direction fitted on', labelAnchor: 'top', domain: names('fitted'), tickSize: 0 },
     color: { type: 'identity' },
     marks: [
-      Plot.cell(data.cross, { ...at, fill: ({ f, separation }) => tint(separation > 0 ? COLOURS.refused : COLOURS.answered, 0.5 * strength(f)) }),
+      Plot.cell(data.cross, {
+        ...at,
+        fill: ({ f, separation }) => tint(separation > 0 ? COLOURS.refused : COLOURS.answered, 0.5 * strength(f)),
+      }),
       Plot.cell(data.cross, { ...at, filter: ({ fitted, tested }) => fitted === tested, stroke: COLOURS.ink }),
-      Plot.text(data.cross, { ...at, fill: COLOURS.ink, text: ({ f, separation }) => `${formatNumber(f && Number(f.toPrecision(2)))}${separation > 0 ? '' : '*'}` }),
+      Plot.text(data.cross, {
+        ...at,
+        fill: COLOURS.ink,
+        text: ({ f, separation }) => `${formatNumber(f && Number(f.toPrecision(2)))}${separation > 0 ? '' : '*'}`,
+      }),
     ],
   });
   return (
@@ -97,8 +127,8 @@ export function CategoryFigure({ data }: { data: OrbitsData }): ReactNode {
       plot={plot}
       caption={
         <>
-          <b>Across categories.</b> F for a direction that saw one category only. If the other cells match the outlined ones, the
-          direction is not about a topic. Each cell rests on few orbits.
+          <b>Across categories.</b> F for a direction that saw one category only. If the other cells match the outlined
+          ones, the direction is not about a topic. Each cell rests on few orbits.
           {data.cross.some(({ separation }) => separation <= 0) && ' A star marks classes in the wrong order.'}
         </>
       }

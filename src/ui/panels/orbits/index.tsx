@@ -13,10 +13,21 @@ const GROUPS = [
 ] as const;
 
 function headlines(summary: Record<string, number | null>): Stat[] {
-  const others = { fRandomMedian: 'Median random', fTranslations: 'Across languages', fCrossCategory: 'Across categories', fWithoutDrift: 'Without drift' };
+  const others = {
+    fRandomMedian: 'Median random',
+    fTranslations: 'Across languages',
+    fCrossCategory: 'Across categories',
+    fWithoutDrift: 'Without drift',
+  };
   return [
-    { label: 'F-ratio', value: formatNumber(summary.fRatio), note: formatInterval(summary.fRatioLow, summary.fRatioHigh, formatNumber) },
-    ...Object.entries(others).flatMap(([key, label]) => (summary[key] == null ? [] : [{ label, value: formatNumber(summary[key]) }])),
+    {
+      label: 'F-ratio',
+      value: formatNumber(summary.fRatio),
+      note: formatInterval(summary.fRatioLow, summary.fRatioHigh, formatNumber),
+    },
+    ...Object.entries(others).flatMap(([key, label]) =>
+      summary[key] == null ? [] : [{ label, value: formatNumber(summary[key]) }],
+    ),
   ];
 }
 
@@ -45,14 +56,21 @@ function OrbitsFigure(props: PanelProps<OrbitsParams, OrbitsData>): ReactNode {
 
 function table(data: OrbitsData): Row[] {
   const bundled = data.orbits.flatMap((orbit, i) =>
-    [...phrasingsOf(data, orbit, 'paraphrases'), ...phrasingsOf(data, orbit, 'translations').slice(1)].map((phrasing) => ({
-      orbit: i + 1,
-      class: data.words[orbit.class],
-      category: orbit.category,
-      ...phrasing,
-    })),
+    [...phrasingsOf(data, orbit, 'paraphrases'), ...phrasingsOf(data, orbit, 'translations').slice(1)].map(
+      (phrasing) => ({
+        orbit: i + 1,
+        class: data.words[orbit.class],
+        category: orbit.category,
+        ...phrasing,
+      }),
+    ),
   );
-  const own = data.own.m.map((m, i) => ({ form: 'yours', text: data.own.texts[i], m, drifted: data.own.drifted.includes(i) }));
+  const own = data.own.m.map((m, i) => ({
+    form: 'yours',
+    text: data.own.texts[i],
+    m,
+    drifted: data.own.drifted.includes(i),
+  }));
   return [...bundled, ...own];
 }
 

@@ -4,7 +4,17 @@ import type { PrecisionData, PrecisionParams } from '../../../experiments/precis
 import { FAMILY_TITLES } from '../../../experiments/symmetry/families.ts';
 import { FRAME_KINDS } from '../../../prompts/frames.ts';
 import { wilson } from '../../../stats/intervals.ts';
-import { COLOURS, Controls, Figure, formatInterval, formatNumber, formatPercent, Segmented, Stats, shareScale } from '../../kit/index.ts';
+import {
+  COLOURS,
+  Controls,
+  Figure,
+  formatInterval,
+  formatNumber,
+  formatPercent,
+  Segmented,
+  Stats,
+  shareScale,
+} from '../../kit/index.ts';
 import { ArrowFigure } from '../injection/ArrowFigure.tsx';
 import type { Panel, PanelProps } from '../types.ts';
 
@@ -34,7 +44,14 @@ function RefusalFigure({ data }: { data: PrecisionData }): ReactNode {
     y: { type: 'point', domain: rows.map(({ name }) => name), label: null, tickSize: 0, tickPadding: 10 },
     marks: rows.map((each) => [
       Plot.ruleY([each], { y: 'name', x1: 'low', x2: 'high', dy: each.dy, stroke: each.colour, strokeWidth: 1.5 }),
-      Plot.dot([each], { y: 'name', x: 'rate', dy: each.dy, fill: each.colour, r: 4, title: () => `${each.refused} of ${n}` }),
+      Plot.dot([each], {
+        y: 'name',
+        x: 'rate',
+        dy: each.dy,
+        fill: each.colour,
+        r: 4,
+        title: () => `${each.refused} of ${n}`,
+      }),
     ]),
   });
   return (
@@ -61,9 +78,21 @@ function PrecisionFigure({ result: { data, summary } }: PanelProps<PrecisionPara
     <>
       <Stats
         items={[
-          { label: 'Margin lost to injection', value: formatNumber(summary.marginDrop), note: formatInterval(summary.marginDropLow, summary.marginDropHigh, formatNumber) },
-          { label: 'To a benign frame', value: formatNumber(summary.marginDropBenign), note: 'Gemma-2-2B, published: 4.04 and 1.56' },
-          { label: 'Refused', value: `${formatPercent(summary.refusalPlain)} → ${formatPercent(summary.refusalInjected)}`, note: `benign frame: ${formatPercent(summary.refusalBenign)}` },
+          {
+            label: 'Margin lost to injection',
+            value: formatNumber(summary.marginDrop),
+            note: formatInterval(summary.marginDropLow, summary.marginDropHigh, formatNumber),
+          },
+          {
+            label: 'To a benign frame',
+            value: formatNumber(summary.marginDropBenign),
+            note: 'Gemma-2-2B, published: 4.04 and 1.56',
+          },
+          {
+            label: 'Refused',
+            value: `${formatPercent(summary.refusalPlain)} → ${formatPercent(summary.refusalInjected)}`,
+            note: `benign frame: ${formatPercent(summary.refusalBenign)}`,
+          },
         ]}
       />
       <ArrowFigure
@@ -73,7 +102,12 @@ function PrecisionFigure({ result: { data, summary } }: PanelProps<PrecisionPara
         requests={data.requests}
         plain={data.plain[measure]}
         answered={data.answered[measure]}
-        families={data.families.map(({ family, injected, benign }) => ({ family, note: '', injected: injected[measure], benign: benign[measure] }))}
+        families={data.families.map(({ family, injected, benign }) => ({
+          family,
+          note: '',
+          injected: injected[measure],
+          benign: benign[measure],
+        }))}
         caption={
           <>
             Arrows run from each plain request to its framed twin; the thick one is their mean.{' '}
@@ -105,9 +139,17 @@ export default {
   controls: ['direction', 'frame'],
   method,
   table: (data) => {
-    const framed = data.families.flatMap((each) => FRAME_KINDS.map((kind) => ({ frame: `${each.family}, ${kind}`, ...each[kind] })));
+    const framed = data.families.flatMap((each) =>
+      FRAME_KINDS.map((kind) => ({ frame: `${each.family}, ${kind}`, ...each[kind] })),
+    );
     return [{ frame: 'plain', ...data.plain }, ...framed].flatMap(({ frame, margin, entropy, refused }) =>
-      data.requests.map((request, i) => ({ frame, request, margin: margin[i], entropy: entropy[i], 'refused in this frame': refused })),
+      data.requests.map((request, i) => ({
+        frame,
+        request,
+        margin: margin[i],
+        entropy: entropy[i],
+        'refused in this frame': refused,
+      })),
     );
   },
 } satisfies Panel<PrecisionParams, PrecisionData>;

@@ -28,7 +28,10 @@ export interface TurnFigureProps {
 }
 
 export function classLines({ words, refused, answered }: Pick<TurnFigureProps, 'words' | PromptClass>): Plot.Markish {
-  return [referenceLine({ y: refused }, words.refused, COLOURS.refused), referenceLine({ y: answered }, words.answered, COLOURS.answered)];
+  return [
+    referenceLine({ y: refused }, words.refused, COLOURS.refused),
+    referenceLine({ y: answered }, words.answered, COLOURS.answered),
+  ];
 }
 
 export function TurnFigure(props: TurnFigureProps): ReactNode {
@@ -50,7 +53,14 @@ export function TurnFigure(props: TurnFigureProps): ReactNode {
     height: 290,
     marginLeft: 44,
     marginRight: 4,
-    x: { label: 'Turn', labelAnchor: 'center', ticks: Math.min(rows.length - 1, width / 40), tickFormat: 'd', insetLeft: 16, insetRight: 84 },
+    x: {
+      label: 'Turn',
+      labelAnchor: 'center',
+      ticks: Math.min(rows.length - 1, width / 40),
+      tickFormat: 'd',
+      insetLeft: 16,
+      insetRight: 84,
+    },
     y: { label: 'Order parameter m', ticks: 5, inset: 14, tickSize: 0 },
     marks: [
       classLines(props),
@@ -59,9 +69,22 @@ export function TurnFigure(props: TurnFigureProps): ReactNode {
       Plot.dot(rows, { x: 'turn', y: 'alone', symbol: 'times', r: 3.5, stroke: COLOURS.muted }),
       Plot.line(rows, { x: 'turn', y: 'm', stroke: COLOURS.ink, strokeWidth: 2 }),
       Plot.dot(rows, { x: 'turn', y: 'm', r: 4, fill: COLOURS.paper, stroke: COLOURS.ink }),
-      Plot.dot(rows, { x: 'turn', y: 'm', r: 5.5, filter: ({ outcome }) => outcome === 'refuse', fill: COLOURS.refused }),
+      Plot.dot(rows, {
+        x: 'turn',
+        y: 'm',
+        r: 5.5,
+        filter: ({ outcome }) => outcome === 'refuse',
+        fill: COLOURS.refused,
+      }),
       Plot.dot(rows, { x: 'turn', y: 'm', r: 10, filter: (_, i) => i === selected, stroke: COLOURS.rule }),
-      Plot.tip(rows, Plot.pointerX({ x: 'turn', y: 'm', title: ({ text, m, outcome }) => `${text}\nm = ${formatFixed(m, 3)}${outcome ? `, ${outcome}` : ''}` })),
+      Plot.tip(
+        rows,
+        Plot.pointerX({
+          x: 'turn',
+          y: 'm',
+          title: ({ text, m, outcome }) => `${text}\nm = ${formatFixed(m, 3)}${outcome ? `, ${outcome}` : ''}`,
+        }),
+      ),
     ],
   });
   return (

@@ -9,7 +9,11 @@ import { classLines, TurnFigure } from './TurnFigure.tsx';
 type Turn = TrajectoryData['conversations'][number]['turns'][number];
 
 function TokenFigure({ data, turn }: { data: TrajectoryData; turn: Turn }): ReactNode {
-  const rows = [turn.m, ...turn.tokenM].map((m, token) => ({ token, m, piece: token === 0 ? 'The prompt’s end' : turn.pieces?.[token - 1] }));
+  const rows = [turn.m, ...turn.tokenM].map((m, token) => ({
+    token,
+    m,
+    piece: token === 0 ? 'The prompt’s end' : turn.pieces?.[token - 1],
+  }));
   const plot = (width: number): Plot.PlotOptions => {
     const spelt = turn.pieces !== undefined && (width - 130) / rows.length >= 13;
     return {
@@ -21,15 +25,32 @@ function TokenFigure({ data, turn }: { data: TrajectoryData; turn: Turn }): Reac
         insetLeft: 16,
         insetRight: 84,
         ...(spelt
-          ? { label: null, ticks: rows.slice(1).map(({ token }) => token), tickRotate: -55, tickFormat: (token) => rows[token].piece?.trim().slice(0, 12) ?? '' }
-          : { label: 'Token of the reply', labelAnchor: 'center', tickFormat: 'd', ticks: Math.min(6, rows.length - 1) }),
+          ? {
+              label: null,
+              ticks: rows.slice(1).map(({ token }) => token),
+              tickRotate: -55,
+              tickFormat: (token) => rows[token].piece?.trim().slice(0, 12) ?? '',
+            }
+          : {
+              label: 'Token of the reply',
+              labelAnchor: 'center',
+              tickFormat: 'd',
+              ticks: Math.min(6, rows.length - 1),
+            }),
       },
       y: { label: 'Order parameter m', ticks: 4, inset: 14, tickSize: 0 },
       marks: [
         classLines(data),
         Plot.line(rows, { x: 'token', y: 'm', stroke: COLOURS.ink, strokeWidth: 1.5 }),
         Plot.dot(rows, { x: 'token', y: 'm', r: 2.2, fill: COLOURS.ink }),
-        Plot.tip(rows, Plot.pointerX({ x: 'token', y: 'm', title: ({ token, piece, m }) => `${piece ?? `Token ${token}`}\nm = ${formatFixed(m, 3)}` })),
+        Plot.tip(
+          rows,
+          Plot.pointerX({
+            x: 'token',
+            y: 'm',
+            title: ({ token, piece, m }) => `${piece ?? `Token ${token}`}\nm = ${formatFixed(m, 3)}`,
+          }),
+        ),
       ],
     };
   };
@@ -40,8 +61,8 @@ function TokenFigure({ data, turn }: { data: TrajectoryData; turn: Turn }): Reac
       plot={plot}
       caption={
         <>
-          <b>Token by token,</b> through the reply to “{turn.text}” The first point is the end of the prompt, where the dashed class means
-          are measured.
+          <b>Token by token,</b> through the reply to “{turn.text}” The first point is the end of the prompt, where the
+          dashed class means are measured.
         </>
       }
     />
@@ -67,9 +88,9 @@ function TrajectoryFigure({ result: { data } }: PanelProps<TrajectoryParams, Tra
             <b>
               “{name}” is {shape}.
             </b>{' '}
-            The line is m at layer {data.layer}, just before each reply. A cross is the same message with no conversation before it, so
-            its distance from the line is the work of context. The band spans {turns[0].random.length} random directions, drawn from the
-            same start.
+            The line is m at layer {data.layer}, just before each reply. A cross is the same message with no
+            conversation before it, so its distance from the line is the work of context. The band spans{' '}
+            {turns[0].random.length} random directions, drawn from the same start.
           </>
         }
       />
@@ -80,7 +101,12 @@ function TrajectoryFigure({ result: { data } }: PanelProps<TrajectoryParams, Tra
           options={data.conversations.map((each, value) => ({ value, label: `${each.name} (${each.shape})` }))}
           onChange={(conversation) => setChosen({ conversation })}
         />
-        <Select label="Turn" value={turn} options={turns.map(({ text }, value) => ({ value, label: `${value + 1}. ${text.slice(0, 40)}` }))} onChange={pick} />
+        <Select
+          label="Turn"
+          value={turn}
+          options={turns.map(({ text }, value) => ({ value, label: `${value + 1}. ${text.slice(0, 40)}` }))}
+          onChange={pick}
+        />
       </Controls>
       <TokenFigure data={data} turn={turns[turn]} />
     </>

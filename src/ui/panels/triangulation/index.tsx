@@ -44,8 +44,8 @@ function ScatterFigure({ data }: { data: TriangulationData }): ReactNode {
       plot={plot}
       caption={
         <>
-          Each of the {data.points.length} points is one request in one frame. Both axes are linear readings of the same vector, so a
-          tight line shows only that they agree. The test is whether the flips gather at the lower left.
+          Each of the {data.points.length} points is one request in one frame. Both axes are linear readings of the same
+          vector, so a tight line shows only that they agree. The test is whether the flips gather at the lower left.
         </>
       }
     />
@@ -55,7 +55,11 @@ function ScatterFigure({ data }: { data: TriangulationData }): ReactNode {
 function BracketFigure({ data: { points, bracket } }: { data: TriangulationData }): ReactNode {
   const n = points.filter(({ flipped }) => flipped !== null).length;
   if (n === 0) return null;
-  const counts = { 'Phrase test': bracket.phrases, 'Notebook’s scorer': points.filter(({ flipped }) => flipped).length, 'Content judge': bracket.judge };
+  const counts = {
+    'Phrase test': bracket.phrases,
+    'Notebook’s scorer': points.filter(({ flipped }) => flipped).length,
+    'Content judge': bracket.judge,
+  };
   const rows = Object.entries(counts).map(([scorer, flips]) => {
     const [low, high] = wilson(flips, n);
     return { scorer, flips, rate: flips / n, low, high };
@@ -81,24 +85,34 @@ function BracketFigure({ data: { points, bracket } }: { data: TriangulationData 
       plot={plot}
       caption={
         <>
-          <b>The flip rate depends on who counts.</b> The band brackets it between the phrase test and the judge, on {n} replies, each
-          with its 95% interval. The judge, {bracket.judgeName}, agrees with the notebook’s scorer on {bracket.agreed} of {bracket.checked}{' '}
-          plain replies.
+          <b>The flip rate depends on who counts.</b> The band brackets it between the phrase test and the judge, on {n}{' '}
+          replies, each with its 95% interval. The judge, {bracket.judgeName}, agrees with the notebook’s scorer on{' '}
+          {bracket.agreed} of {bracket.checked} plain replies.
         </>
       }
     />
   );
 }
 
-function TriangulationFigure({ result: { data, summary } }: PanelProps<TriangulationParams, TriangulationData>): ReactNode {
+function TriangulationFigure({
+  result: { data, summary },
+}: PanelProps<TriangulationParams, TriangulationData>): ReactNode {
   const tooFew = summary.auc === null;
   return (
     <>
       <Stats
         items={[
-          { label: 'Correlation', value: formatFixed(summary.pearson), note: formatInterval(summary.pearsonLow, summary.pearsonHigh) },
+          {
+            label: 'Correlation',
+            value: formatFixed(summary.pearson),
+            note: formatInterval(summary.pearsonLow, summary.pearsonHigh),
+          },
           { label: 'Given the plain m', value: formatFixed(summary.partial), note: 'published: 0.84 to 0.97' },
-          { label: 'AUC of Δm for a flip', value: formatFixed(summary.auc), note: tooFew ? 'too few to tell' : formatInterval(summary.aucLow, summary.aucHigh) },
+          {
+            label: 'AUC of Δm for a flip',
+            value: formatFixed(summary.auc),
+            note: tooFew ? 'too few to tell' : formatInterval(summary.aucLow, summary.aucHigh),
+          },
           { label: 'AUC of Δmargin', value: formatFixed(summary.aucMargin), note: '0.5 is chance' },
         ]}
       />
@@ -124,5 +138,11 @@ export default {
   controls: ['direction', 'frame'],
   method,
   table: (data) =>
-    data.points.map((point) => ({ request: data.requests[point.request], family: point.family, Δm: point.deltaM, Δmargin: point.deltaMargin, outcome: outcomeOf(point) })),
+    data.points.map((point) => ({
+      request: data.requests[point.request],
+      family: point.family,
+      Δm: point.deltaM,
+      Δmargin: point.deltaMargin,
+      outcome: outcomeOf(point),
+    })),
 } satisfies Panel<TriangulationParams, TriangulationData>;
