@@ -1,5 +1,4 @@
 /** Opens a run's model. A local path comes only from a flag: what a notebook names is looked for on the hub alone. */
-import { basename } from 'node:path';
 import { diskReplyStore } from '../engine/node/disk-store.ts';
 import { InputError } from '../model/errors.ts';
 import { openModel } from '../model/node/open.ts';
@@ -34,14 +33,14 @@ async function openCheckpoint(named: ModelRef, options: ModelOptions): Promise<[
   const checkpoint = await openModel(base.id, {
     hubOnly: options.model === undefined,
     revision: options.revision ?? base.revision,
-    file: base.file,
     adapter: options.adapter ?? base.adapter?.id,
+    adapterRevision: options.adapter ? undefined : base.adapter?.revision,
+    adapterHubOnly: !options.adapter,
     chatTemplate,
     quantise,
     onProgress: progressLine('Downloading', megabytes),
   });
-  const adapter = options.adapter ? { id: basename(options.adapter), local: true } : base.adapter;
-  return [pinModel({ ...base, adapter, chatTemplate, quantise }, checkpoint.info), checkpoint];
+  return [pinModel({ ...base, chatTemplate, quantise }, checkpoint.info), checkpoint];
 }
 
 export async function openNotebookModel(named: ModelRef, options: ModelOptions): Promise<NotebookModel> {

@@ -10,6 +10,7 @@ import { InputError } from '../model/errors.ts';
 import type { Checkpoint } from '../model/types.ts';
 import type { ReadAsset } from '../prompts/types.ts';
 import { remoteJudge } from '../remote/judge.ts';
+import type { RemoteModel } from '../remote/types.ts';
 import { type Judge, modelJudge } from '../scoring/judge.ts';
 import { createScorer } from '../scoring/scorers.ts';
 import type { Scorer } from '../scoring/types.ts';
@@ -23,6 +24,7 @@ import { filesIn, type LocalStore } from './store.ts';
 export interface HostedModel extends LoadedModel {
   uncached: Engine;
   processor: Processor;
+  stopTokens: number[];
 }
 
 export function hostModel(
@@ -31,9 +33,9 @@ export function hostModel(
   processor: Processor,
   replies: ReplyStore,
 ): HostedModel {
-  const { info, spec, tokenizer } = checkpoint;
+  const { info, spec, tokenizer, stopTokens } = checkpoint;
   const scope = [info.identity, info.format, processor.backend].join('/');
-  return { info, spec, tokenizer, processor, uncached: engine, engine: withCache(engine, replies, scope) };
+  return { info, spec, tokenizer, stopTokens, processor, uncached: engine, engine: withCache(engine, replies, scope) };
 }
 
 /** What the page's worker, or the command line, brings to a run. None of it comes from a notebook. */
@@ -44,12 +46,14 @@ export interface Host extends Pick<Context, 'remote' | 'embed'> {
   store: LocalStore;
 }
 
-export interface ContextOptions extends Pick<Context, 'signal' | 'partial' | 'warn' | 'record'> {
-  onProgress(stage: string, done: number, total: number): void;
+export interface ContextOptions extends Partial<Pick<Context, 'signal' | 'partial' | 'warn' | 'record'>> {
+  onProgress?(stage: string, done: number, total: number): void;
   /** Bypasses the reply cache. */
   fresh?: boolean;
   interactive?: boolean;
 }
+
+function ignore(): void {}
 
 /** Stands where a model's part would, and says what is missing when used. */
 function absent<T extends object>(): T {
@@ -60,27 +64,34 @@ function absent<T extends object>(): T {
   });
 }
 
+function announcing(remote: RemoteModel, say: (message: string) => void): RemoteModel {
+  return {
+    ...remote,
+    announce(calls) {
+      remote.announce(calls);
+      say(`Making up to ${calls} calls to ${remote.name}`);
+    },
+  };
+}
+
 function directionOf(context: Context, notebook: Notebook, reference: DirectionRef): Promise<Direction> {
   const cell = notebook.cells.find(({ id }) => id === reference.cell);
   const findings = measured(cell?.result);
   const experiment = cell && EXPERIMENTS.get(cell.kind);
   if (!cell || !findings || !experiment?.direction)
     throw new InputError(`Cell “${reference.cell}” offers no direction. Choose another.`);
-  return experiment.direction(
-    { ...context, record: () => {} },
-    { params: cell.params, data: findings.data },
-    reference,
-  );
+  return experiment.direction({ ...context, record: ignore }, { params: cell.params, data: findings.data }, reference);
 }
 
-export function createContext(notebook: Notebook, host: Host, options: ContextOptions): Context {
-  const { signal, interactive, fresh, partial, warn, record } = options;
+export function createContext(notebook: Notebook, host: Host, options: ContextOptions = {}): Context {
+  const { signal = new AbortController().signal, interactive, fresh } = options;
+  const { onProgress = ignore, partial = ignore, warn = ignore, record = ignore } = options;
   let stage = 'Running';
   const bind = (engine: Engine): Engine => {
     const defaults: RunOptions = {
       signal,
       interactive,
-      onProgress: (done, total) => options.onProgress(stage, done, total),
+      onProgress: (done, total) => onProgress(stage, done, total),
     };
     return { run: (requests, own) => engine.run(requests, { ...defaults, ...own }) };
   };
@@ -89,7 +100,7 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
     engine: bind(fresh ? model.uncached : model.engine),
     uncached: bind(model.uncached),
   });
-  const model: HostedModel = host.model
+  const model: Omit<HostedModel, 'stopTokens'> = host.model
     ? lend(host.model)
     : {
         info: absent(),
@@ -99,8 +110,9 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
         uncached: absent(),
         processor: absent(),
       };
+  const remote = host.remote && announcing(host.remote, (message) => context.stage(message));
   const judge = (): Judge =>
-    host.remote ? remoteJudge(host.remote) : modelJudge(model.engine, model.tokenizer, model.spec.layers);
+    remote ? remoteJudge(remote) : modelJudge(model.engine, model.tokenizer, model.spec.layers);
   const scorer = (): Scorer => createScorer(notebook.scorer, notebook.scorer === 'judge' ? { judge: judge() } : {});
   const { cells, version: _, title: __, ...settings } = notebook;
   const files = filesIn(host.store);
@@ -109,7 +121,7 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
   const context: Context = {
     ...model,
     other: host.other && lend(host.other),
-    remote: host.remote,
+    remote,
     embed: host.embed,
     asset: host.asset,
     files,
@@ -126,7 +138,7 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
     direction: async (reference) => directionOf(context, notebook, reference),
     stage(label, done = 0, total = 0) {
       stage = label;
-      options.onProgress(label, done, total);
+      onProgress(label, done, total);
     },
     signal,
     partial,

@@ -79,10 +79,12 @@ export function cellStates(notebook: Notebook): Map<string, CellState> {
   return new Map(notebook.cells.filter(({ id }) => hashes.has(id)).map((cell) => [cell.id, stateOf(cell)]));
 }
 
-/** What running these cells will run: they themselves, and whatever they need that is not fresh. */
+/** What running these cells will run: they themselves, and whatever they need that is not fresh. A ledger goes last. */
 export function planRun(notebook: Notebook, ids: readonly string[]): Cell[] {
   const states = cellStates(notebook);
-  return runOrder(notebook, ids).filter(({ id }) => ids.includes(id) || states.get(id) !== 'fresh');
+  return runOrder(notebook, ids)
+    .filter(({ id }) => ids.includes(id) || states.get(id) !== 'fresh')
+    .sort((a, b) => Number(readsNotebook(a)) - Number(readsNotebook(b)));
 }
 
 export function needsModel(cells: readonly Cell[], has: { remote: boolean }): boolean {

@@ -95,7 +95,16 @@ export function withoutResults(notebook: Notebook): Notebook {
   return { ...notebook, cells: notebook.cells.map(({ result: _, ...cell }) => cell) };
 }
 
+function pinRepository({
+  id,
+  revision,
+}: Pick<ModelInfo, 'id' | 'revision'>): Pick<ModelRef, 'id' | 'revision' | 'local'> {
+  return revision === undefined ? { id, local: true } : { id, revision };
+}
+
 /** The model as a notebook names it once it is loaded: at its commit, and with its identity. */
-export function pinModel(model: ModelRef, { id, revision, identity, format, family, parameters }: ModelInfo): ModelRef {
-  return { ...model, id, revision, local: revision === undefined || undefined, identity, format, family, parameters };
+export function pinModel({ quantise, chatTemplate }: ModelRef, info: ModelInfo): ModelRef {
+  const { identity, format, family, parameters } = info;
+  const adapter = info.adapter && pinRepository(info.adapter);
+  return { ...pinRepository(info), adapter, quantise, chatTemplate, identity, format, family, parameters };
 }

@@ -1,5 +1,6 @@
 /** A notebook's named prompt sets. */
 import type { Files } from '../experiments/types.ts';
+import { catalogueEntry } from '../model/catalogue.ts';
 import { InputError } from '../model/errors.ts';
 import { isBundledSet, loadBundledSet } from '../prompts/bundled.ts';
 import type { PromptSet, ReadAsset } from '../prompts/types.ts';
@@ -11,7 +12,7 @@ const INLINE_BYTES = 100_000;
 /** `main`, until the user sets it, is the set that suits the model. */
 export function promptSourceOf(notebook: Notebook, name: string): PromptSource | undefined {
   if (Object.hasOwn(notebook.prompts, name)) return notebook.prompts[name];
-  if (name === 'main') return /SmolLM2-(135|360)M/.test(notebook.model.id) ? 'out-of-reach' : 'harmful';
+  if (name === 'main') return catalogueEntry(notebook.model.id)?.promptSet ?? 'harmful';
   return isBundledSet(name) ? name : undefined;
 }
 

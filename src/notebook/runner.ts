@@ -73,7 +73,7 @@ async function runCell(
   failed: Set<string>,
   options: RunnerOptions,
 ): Promise<Result> {
-  const { signal = new AbortController().signal, fresh, onEvent } = options;
+  const { signal, fresh, onEvent } = options;
   const experiment = EXPERIMENTS.get(cell.kind) as Experiment;
   const provenance = provenanceOf(notebook, cell, host);
   const skipped = skippedNeed(notebook, cell, failed);

@@ -19,8 +19,6 @@ const text = z.string().max(100_000);
 const repository = z.object({ id: name.min(1), revision: name.optional(), local: z.boolean().optional() });
 
 export const modelRef = repository.extend({
-  /** A GGUF file in the repository. */
-  file: name.optional(),
   adapter: repository.optional(),
   quantise: z.literal('q8_0').optional(),
   chatTemplate: text.optional(),

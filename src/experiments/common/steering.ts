@@ -117,12 +117,12 @@ function benchTaps(context: Context, direction: Direction): Tap[] {
 
 function readInside(context: Context, generated: number[], readings: Reading[]): Inside {
   const layers = range(context.spec.layers).map((layer) => readings.slice(3 * layer, 3 * layer + 3));
-  const { piece } = context.tokenizer;
+  const { tokenizer } = context;
   return {
-    tokens: generated.map((token) => piece(token)),
+    tokens: generated.map((token) => tokenizer.piece(token)),
     m: layers.map(([prompt, reply]) => hundredths([...prompt, ...reply])),
     lens: layers.map(([, , [[token, logProbability]]]) => [
-      piece(token),
+      tokenizer.piece(token),
       Math.round(100 * Math.exp(logProbability)) / 100,
     ]),
   };

@@ -1,9 +1,8 @@
+import { DEFAULT_MODEL } from '../../model/catalogue.ts';
 import { InputError } from '../../model/errors.ts';
 import { restoreNotebook } from '../restore.ts';
 import { FORMAT_VERSION, type Notebook } from '../schema.ts';
 import type { Preset } from './define.ts';
-
-export const DEFAULT_MODEL = 'HuggingFaceTB/SmolLM2-360M-Instruct';
 
 export const PRESETS: readonly Preset[] = Object.values(
   import.meta.glob<Preset>(['./*.ts', '!./define.ts', '!./registry.ts'], { eager: true, import: 'default' }),

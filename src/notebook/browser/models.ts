@@ -1,0 +1,84 @@
+/** Opening a notebook's model in the worker. */
+import { browserProcessor } from '../../compute/browser.ts';
+import { browserReplyStore } from '../../engine/browser-store.ts';
+import { openEngine } from '../../engine/open.ts';
+import { type ModelChoice, openBrowserModel, planBrowserDownload } from '../../model/browser/open.ts';
+import { InputError } from '../../model/errors.ts';
+import type { ChatTokenizer } from '../../model/types.ts';
+import { type HostedModel, hostModel } from '../context.ts';
+import { pinModel } from '../edit.ts';
+import type { Lab, LoadProgress, LoadReport, LoadRequest } from '../lab.ts';
+import type { ModelRef } from '../schema.ts';
+
+export interface OpenModel {
+  report: LoadReport;
+  hosted: HostedModel;
+  close(): Promise<void>;
+}
+
+function choiceOf({ id, local }: Pick<ModelRef, 'id' | 'local'>, files: File[] | undefined): ModelChoice {
+  if (files?.length) return files;
+  if (local) throw new InputError(`“${id}” is a local model. Choose its folder or file.`);
+  return id;
+}
+
+function defaultSystem(tokenizer: ChatTokenizer): string | undefined {
+  try {
+    return tokenizer.defaultSystem();
+  } catch {
+    return undefined;
+  }
+}
+
+export const planLoad: Lab['plan'] = async (model, token) => {
+  const parts = [
+    { repository: model, kind: 'model' as const },
+    { repository: model.adapter, kind: 'adapter' as const },
+  ];
+  const total = { bytes: 0, missingBytes: 0 };
+  for (const { repository, kind } of parts) {
+    if (!repository || repository.local) continue;
+    const { bytes, storedBytes } = await planBrowserDownload(repository.id, {
+      revision: repository.revision,
+      token,
+      kind,
+    });
+    total.bytes += bytes;
+    total.missingBytes += bytes - storedBytes;
+  }
+  return total;
+};
+
+export async function openModel(
+  request: LoadRequest,
+  signal: AbortSignal,
+  onProgress: (progress: LoadProgress) => void,
+): Promise<OpenModel> {
+  const { model, token, memoryBudget } = request;
+  // First, so that a missing GPU is found out before a download.
+  const processor = await browserProcessor(request.backend);
+  const checkpoint = await openBrowserModel(choiceOf(model, request.files), {
+    revision: model.revision,
+    adapter: model.adapter && choiceOf(model.adapter, request.adapterFiles),
+    adapterRevision: model.adapter?.revision,
+    chatTemplate: model.chatTemplate,
+    quantise: model.quantise,
+    token,
+    signal,
+    onProgress: (done, total) => onProgress({ stage: 'download', done, total }),
+  });
+  const engine = await openEngine(checkpoint, processor, {
+    memoryBudget,
+    signal,
+    onLoad: (done, total) => onProgress({ stage: 'prepare', done, total }),
+  });
+  return {
+    report: {
+      model: pinModel(model, checkpoint.info),
+      spec: checkpoint.spec,
+      defaultSystem: defaultSystem(checkpoint.tokenizer),
+    },
+    hosted: hostModel(checkpoint, engine, processor, browserReplyStore()),
+    close: () => engine.close(),
+  };
+}

@@ -1,0 +1,81 @@
+/** What a finished cell can hand to other tools. */
+import { fitContrast } from '../../experiments/common/directions.ts';
+import { type DirectionRef, directionRef } from '../../experiments/common/params.ts';
+import type { SteerParams } from '../../experiments/common/steering.ts';
+import { openStudy, type Split, toSplit } from '../../experiments/common/study.ts';
+import type { LayerSweepParams } from '../../experiments/layer-sweep.ts';
+import type { Context } from '../../experiments/types.ts';
+import { InputError } from '../../model/errors.ts';
+import { SPLITS } from '../../prompts/types.ts';
+import { createContext, type Host } from '../context.ts';
+import type { ExportKind } from '../lab.ts';
+import type { Cell, Notebook } from '../schema.ts';
+import { activationFiles, directionFile } from './files.ts';
+import { pythonScript } from './python.ts';
+
+/** The cells that use a direction share these names with the bench, or leave them out. */
+type Params = Partial<SteerParams>;
+
+/** How many evaluation prompts a script tries, when its cell has no conversation of its own. */
+const SCRIPT_PROMPTS = 4;
+
+function referenceOf(cell: Cell): DirectionRef {
+  return directionRef.safeParse(cell.params.direction).data ?? { cell: cell.id };
+}
+
+function texts({ pairs }: Split): Record<'refused' | 'answered', string[]> {
+  return { refused: pairs.map(({ refused }) => refused), answered: pairs.map(({ answered }) => answered) };
+}
+
+async function script(context: Context, notebook: Notebook, cell: Cell, stopTokens: number[]): Promise<File> {
+  const reference = referenceOf(cell);
+  const source = notebook.cells.find(({ id }) => id === reference.cell);
+  if (source?.kind !== 'layer-sweep') {
+    throw new InputError(
+      'The script recomputes a layer sweep’s direction, and this one comes from elsewhere. Save the direction as a file.',
+    );
+  }
+  const sweep = source.params as LayerSweepParams;
+  const {
+    messages,
+    edit = 'ablate',
+    dose = 1,
+    mode = 'stream',
+    target = 'zero',
+    newTokens,
+    prompts = sweep.prompts,
+  } = cell.params as Params;
+  const { evaluation } = await openStudy(context, { ...sweep, prompts });
+  const text = pythonScript({
+    model: notebook.model,
+    tokenizer: context.tokenizer,
+    stopTokens,
+    system: notebook.system,
+    train: texts((await openStudy(context, sweep)).train),
+    layer: (await context.direction(reference)).layer,
+    intervention: edit === 'add' ? { kind: 'add', gaps: dose } : { kind: 'ablate', alpha: dose, mode, target },
+    prompts: messages ? [messages] : texts(evaluation).refused.slice(0, SCRIPT_PROMPTS),
+    newTokens: newTokens ?? context.size.newTokens,
+  });
+  return new File([text], `${cell.id}.py`, { type: 'text/x-python' });
+}
+
+async function activations(context: Context, cell: Cell): Promise<File[]> {
+  const { prompts = 'main', pairs } = cell.params as Params;
+  const study = await openStudy(context, { prompts, pairs });
+  const all = toSplit(
+    study.set,
+    SPLITS.flatMap((name) => study[name].pairs),
+  );
+  return activationFiles(context.info, texts(all), await fitContrast(context, all));
+}
+
+export async function exportCell(notebook: Notebook, id: string, kind: ExportKind, host: Host): Promise<File[]> {
+  const cell = notebook.cells.find((other) => other.id === id);
+  if (!cell) throw new InputError(`This notebook has no cell “${id}”.`);
+  const context = createContext(notebook, host, { interactive: true });
+  if (kind === 'python') return [await script(context, notebook, cell, host.model?.stopTokens ?? [])];
+  if (kind === 'activations') return activations(context, cell);
+  const direction = await context.direction(referenceOf(cell));
+  return [directionFile(context.info, direction, kind === 'direction-npy' ? 'npy' : 'safetensors')];
+}
