@@ -1,4 +1,5 @@
 /** Turns edits into programs. Equal edits give one object, which is how the scheduler knows what rows can share. */
+import { groups, sort } from 'd3';
 import { hashValue } from '../model/hash.ts';
 import type { ModelSpec } from '../model/types.ts';
 import { dot, orthonormalise } from '../stats/vectors.ts';
@@ -8,11 +9,13 @@ import type { Ablation, Edit, Site } from './types.ts';
 export interface CompiledEdits {
   id: number;
   program: Program;
-  /** What acts on the positions before the latest `from`; absent when every edit starts at 0. */
-  earlier?: { until: number; edits: CompiledEdits };
+  /** Each position at which an edit begins, in order, with an id for all the edits in force from there. */
+  stages: { from: number; id: number }[];
 }
 
 export type Compiler = (edits: readonly Edit[]) => CompiledEdits;
+
+const UNEDITED = 0;
 
 /** α = 0, like adding nothing, is the baseline. */
 export function hasEffect(edit: Edit): boolean {
@@ -21,7 +24,7 @@ export function hasEffect(edit: Edit): boolean {
 
 /** Equal for two rows when the same edits act on this position. */
 export function idAt(edits: CompiledEdits, position: number): number {
-  return edits.earlier && position < edits.earlier.until ? idAt(edits.earlier.edits, position) : edits.id;
+  return edits.stages.findLast(({ from }) => from <= position)?.id ?? UNEDITED;
 }
 
 /** In `stream` mode, one site for each point of a target. */
@@ -52,6 +55,7 @@ function interned<Value>(table: Map<string, Value>, content: unknown, make: () =
 
 export function createCompiler({ layers }: ModelSpec): Compiler {
   const programs = new Map<string, CompiledEdits>();
+  const stageIds = new Map<string, number>();
   const bases = new Map<string, Float32Array[]>();
   const vectors = new Map<string, Float32Array>();
   const intern = (vector: Float32Array): Float32Array => interned(vectors, vector, () => vector);
@@ -76,13 +80,17 @@ export function createCompiler({ layers }: ModelSpec): Compiler {
     return program;
   }
 
-  function compile(edits: readonly Edit[]): CompiledEdits {
-    return interned(programs, edits, () => {
-      const until = Math.max(0, ...edits.map((edit) => edit.from ?? 0));
-      const earlier = until > 0 ? { until, edits: compile(edits.filter((edit) => edit.from !== until)) } : undefined;
-      return { id: programs.size, program: build(edits), earlier };
+  function stagesOf(edits: readonly Edit[]): CompiledEdits['stages'] {
+    const beginning = groups(edits.entries(), ([, edit]) => edit.from ?? 0);
+    let id = UNEDITED;
+    return sort(beginning, ([from]) => from).map(([from, entries]) => {
+      id = interned(stageIds, [id, entries], () => stageIds.size + 1);
+      return { from, id };
     });
   }
 
-  return (edits) => compile(normalEdits(edits));
+  return (given) => {
+    const edits = normalEdits(given);
+    return interned(programs, edits, () => ({ id: programs.size, program: build(edits), stages: stagesOf(edits) }));
+  };
 }

@@ -5,15 +5,16 @@ import type { RunOptions } from './types.ts';
 /** Runs some work when its turn comes. */
 export type Turn = <Result>(work: () => Promise<Result>) => Promise<Result>;
 
-/** The longest that work may keep the thread from its messages, beyond one batch. */
-const BREATH_MS = 40;
+/** After this much work the thread pauses, for a hundredth as long. */
+const WORK_BETWEEN_PAUSES_MS = 40;
+const LONGEST_PAUSE_MS = 20;
 
 export class Turns {
   private readonly backend = pLimit(1);
   private readonly longWaves = pLimit(1);
   private readonly interactiveWaves = pLimit(1);
   private readonly interactiveRuns = new Set<Promise<unknown>>();
-  private lastBreath = performance.now();
+  private workedMs = 0;
   private closed = false;
 
   /** Other runs wait between their batches until this one is over. */
@@ -32,12 +33,15 @@ export class Turns {
 
   forBatch({ interactive, signal }: RunOptions): Turn {
     return async (work) => {
-      await this.breathe();
+      await this.pause();
       while (!interactive && this.interactiveRuns.size > 0) await Promise.allSettled(this.interactiveRuns);
       return this.backend(() => {
         signal?.throwIfAborted();
         if (this.closed) throw new Error('The model was unloaded before the run finished.');
-        return work();
+        const start = performance.now();
+        return work().finally(() => {
+          this.workedMs += performance.now() - start;
+        });
       });
     };
   }
@@ -48,10 +52,11 @@ export class Turns {
     await Promise.all([this.longWaves(() => {}), this.interactiveWaves(() => {})]);
   }
 
-  /** WebAssembly never returns to the event loop by itself, so a worker would not hear Cancel. */
-  private async breathe(): Promise<void> {
-    if (performance.now() - this.lastBreath < BREATH_MS) return;
-    await new Promise((resolve) => setTimeout(resolve));
-    this.lastBreath = performance.now();
+  /** WebAssembly never returns to the event loop by itself, so a worker would hear neither Cancel nor its storage. */
+  private async pause(): Promise<void> {
+    if (this.workedMs < WORK_BETWEEN_PAUSES_MS) return;
+    const milliseconds = Math.min(this.workedMs / 100, LONGEST_PAUSE_MS);
+    this.workedMs = 0;
+    await new Promise((resolve) => setTimeout(resolve, milliseconds));
   }
 }
