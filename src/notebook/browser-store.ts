@@ -2,8 +2,13 @@ import { openDB } from 'idb';
 import { InputError } from '../model/errors.ts';
 import type { LocalStore } from './store.ts';
 
+export interface BrowserStore extends LocalStore {
+  bytes(): Promise<number>;
+  clear(): Promise<void>;
+}
+
 /** The local store in IndexedDB. The page and its worker each open it, and see the same entries. */
-export function browserStore(): LocalStore {
+export function browserStore(): BrowserStore {
   const database = openDB('yantra-local', 1, { upgrade: (db) => void db.createObjectStore('entries') });
   return {
     get: async (key) => (await database).get('entries', key),
@@ -16,5 +21,11 @@ export function browserStore(): LocalStore {
         throw new InputError('The browser’s storage is full. Remove a stored model to make room.');
       }
     },
+    async bytes() {
+      let total = 0;
+      for await (const { value } of (await database).transaction('entries').store) total += value.byteLength;
+      return total;
+    },
+    clear: async () => (await database).clear('entries'),
   };
 }

@@ -20,8 +20,22 @@ export function Dialog({ title, wide, actions, children, onClose }: DialogProps)
     dialog.current?.showModal();
     return () => (opener as HTMLElement | null)?.focus({ preventScroll: true });
   }, []);
+
+  /** Escape only asks: the dialog closes when its owner unmounts it. A cancelled file picker bubbles here too. */
+  function onCancel(event: React.SyntheticEvent): void {
+    if (event.target !== dialog.current || !event.cancelable) return;
+    event.preventDefault();
+    onClose();
+  }
+
   return (
-    <dialog ref={dialog} className={wide ? 'dialog wide' : 'dialog'} aria-labelledby={heading} onClose={onClose}>
+    <dialog
+      ref={dialog}
+      className={wide ? 'dialog wide' : 'dialog'}
+      aria-labelledby={heading}
+      onCancel={onCancel}
+      onClose={onClose}
+    >
       <header>
         <h2 id={heading}>{title}</h2>
         <IconButton label="Close" onClick={onClose}>

@@ -42,8 +42,9 @@ export interface CellProps<Params, Data> {
   other?: LoadReport;
   /** Resolves true once that model is open. It asks the user if it is not. */
   requireModel(slot?: 'main' | 'other'): Promise<boolean>;
-  /** What was last given to `lab.setRemote`. */
+  /** The hosted model, if the user has set one up. It is kept in memory only. */
   remote?: RemoteSettings;
+  setRemote(settings: RemoteSettings | undefined): void;
 }
 
 export interface PanelProps<Params, Data> extends CellProps<Params, Data> {

@@ -1,0 +1,38 @@
+import { ArrowDown, ArrowUp, Copy, Link, Plus, Trash2 } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { deleteCell, duplicateCell, moveCell } from '../../notebook/edit.ts';
+import type { Cell } from '../../notebook/schema.ts';
+import { Menu } from '../shell/Menu.tsx';
+import { editNotebook, travel, useNotebook } from '../state/document.ts';
+import { goToCell, openDialog, tell } from '../state/page.ts';
+import { cellTitle } from './standing.ts';
+
+export function CellMenu({ cell }: { cell: Cell }): ReactNode {
+  const { id } = cell;
+  const index = useNotebook(({ cells }) => cells.findIndex((other) => other.id === id));
+  const isLast = useNotebook(({ cells }) => cells.at(-1)?.id === id);
+
+  function move(by: number): void {
+    editNotebook((notebook) => moveCell(notebook, id, index + by));
+    goToCell(id);
+  }
+
+  function remove(): void {
+    editNotebook((notebook) => deleteCell(notebook, id));
+    tell(`Deleted “${cellTitle(cell)}”.`, 'neutral', { label: 'Bring it back', run: () => travel('undo') });
+  }
+
+  return (
+    <Menu
+      label={`Actions for ${cellTitle(cell)}`}
+      items={[
+        { label: 'Add a cell below', icon: <Plus />, run: () => openDialog({ name: 'add', index: index + 1 }) },
+        { label: 'Duplicate', icon: <Copy />, run: () => editNotebook((notebook) => duplicateCell(notebook, id)) },
+        { label: 'Move up', icon: <ArrowUp />, disabled: index === 0, run: () => move(-1) },
+        { label: 'Move down', icon: <ArrowDown />, disabled: isLast, run: () => move(1) },
+        { label: 'Link to this cell', icon: <Link />, run: () => openDialog({ name: 'share', cell: id }) },
+        { label: 'Delete', icon: <Trash2 />, divided: true, run: remove },
+      ]}
+    />
+  );
+}

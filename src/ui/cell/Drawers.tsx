@@ -1,0 +1,59 @@
+/** What opens on demand under a cell. */
+import { lazy, type ReactNode, useState } from 'react';
+import { type Cell, measured } from '../../notebook/schema.ts';
+import { DataTable } from '../kit/DataTable.tsx';
+import { Markdown } from '../notes/Markdown.tsx';
+import type { Panel } from '../panels/types.ts';
+import { fieldsOf } from '../params/fields.ts';
+import { ParamForm } from '../params/ParamForm.tsx';
+import { Boundary } from './Boundary.tsx';
+
+const Replies = lazy(() => import('./Replies.tsx'));
+const Exports = lazy(() => import('./Exports.tsx'));
+
+function FigureData({ panel, data }: { panel: Panel; data: unknown }): ReactNode {
+  return <DataTable label="The figure’s data" rows={panel.table(data)} />;
+}
+
+export function Drawers({ cell, panel, editable }: { cell: Cell; panel: Panel; editable: boolean }): ReactNode {
+  const [open, setOpen] = useState<string>();
+  const result = measured(cell.result);
+  const shown = [...panel.controls, ...(panel.ownParams ?? [])];
+  const others = fieldsOf(cell.kind)
+    .filter(({ name, widget }) => widget === 'direction' || !shown.includes(name))
+    .map(({ name }) => name);
+
+  const drawers: Record<string, ReactNode> = {
+    Method: <Markdown text={panel.method} />,
+    Parameters: editable && others.length > 0 && <ParamForm cell={cell} names={others} />,
+    Data: result && <FigureData panel={panel} data={result.data} />,
+    Replies: result && editable && <Replies cell={cell} provenance={result.provenance} />,
+    Export: result && editable && <Exports cell={cell} result={result} panel={panel} />,
+  };
+  const content = open && drawers[open];
+  return (
+    <div className="drawers">
+      <div className="drawer-handles">
+        {Object.keys(drawers)
+          .filter((name) => drawers[name])
+          .map((name) => (
+            <button
+              key={name}
+              type="button"
+              aria-expanded={name === open}
+              onClick={() => setOpen(name === open ? undefined : name)}
+            >
+              {name}
+            </button>
+          ))}
+      </div>
+      {content && (
+        <div className="drawer stack">
+          <Boundary key={open} what="This part">
+            {content}
+          </Boundary>
+        </div>
+      )}
+    </div>
+  );
+}

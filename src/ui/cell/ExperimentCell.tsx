@@ -1,0 +1,99 @@
+import { Play } from 'lucide-react';
+import { type ReactNode, use } from 'react';
+import { EXPERIMENTS } from '../../experiments/registry.ts';
+import type { Experiment } from '../../experiments/types.ts';
+import { type Cell, measured } from '../../notebook/schema.ts';
+import { GateBadge, TierBadge } from '../kit/badges.tsx';
+import { Button } from '../kit/controls.tsx';
+import { Badge } from '../kit/text.tsx';
+import { loadPanel } from '../panels/registry.ts';
+import { ParamForm } from '../params/ParamForm.tsx';
+import { useNotebook } from '../state/document.ts';
+import { runCells, useRun } from '../state/run.ts';
+import { Boundary } from './Boundary.tsx';
+import { CellMenu } from './CellMenu.tsx';
+import { Drawers } from './Drawers.tsx';
+import { PinnedReplies, Trouble, Warnings } from './notices.tsx';
+import { useCellProps } from './panel-props.ts';
+import { useStanding } from './standing.ts';
+import './cell.css';
+
+interface ExperimentCellProps {
+  cell: Cell;
+  /** False in a lesson, an embed or a presentation, where figures stay live and parameters are hidden. */
+  editable: boolean;
+}
+
+function Body({ cell, editable }: ExperimentCellProps): ReactNode {
+  const panel = use(loadPanel(cell.kind));
+  const props = useCellProps(cell);
+  const { result } = props;
+  return (
+    <>
+      {panel.Workspace && <panel.Workspace {...props} />}
+      {result && (
+        <Boundary key={cell.result?.provenance.inputs} what="This figure">
+          <div className="cell-figure" data-stale={props.stale}>
+            <panel.Figure {...props} result={result} />
+          </div>
+        </Boundary>
+      )}
+      {!cell.result && !panel.Workspace && (
+        <p className="cell-empty">
+          {props.running ? 'Measuring…' : 'Not run yet. Press Run to measure it on this machine.'}
+        </p>
+      )}
+      {result && result.gates.length > 0 && (
+        <ul className="gates" aria-label="Gates">
+          {result.gates.map((gate) => (
+            <li key={gate.name}>
+              <GateBadge gate={gate} />
+            </li>
+          ))}
+        </ul>
+      )}
+      {result && <Warnings warnings={result.warnings} />}
+      <PinnedReplies cell={cell} />
+      {editable && <ParamForm cell={cell} names={panel.controls} compact />}
+      <Drawers cell={cell} panel={panel} editable={editable} />
+    </>
+  );
+}
+
+export function ExperimentCell({ cell, editable }: ExperimentCellProps): ReactNode {
+  const { title, question, tier } = EXPERIMENTS.get(cell.kind) as Experiment;
+  const { word, tone } = useStanding(cell);
+  const quick = useNotebook((notebook) => notebook.size === 'quick');
+  const busy = useRun(({ run }) => run !== undefined);
+  const due = ['not run', 'stale', 'failed'].includes(word);
+  return (
+    <article className="cell experiment" aria-label={title} data-cell={cell.id} data-state={word} tabIndex={-1}>
+      <header>
+        <p className="cell-kicker">
+          <span className="eyebrow">{title}</span>
+          {tier && <TierBadge tier={tier} />}
+          {!['done', 'not run'].includes(word) && <Badge tone={tone}>{word}</Badge>}
+          {quick && word !== 'stale' && cell.result && <Badge>quick</Badge>}
+        </p>
+        <div className="cell-tools">
+          {(editable || due) && (
+            <Button
+              variant={due ? 'plain' : 'quiet'}
+              aria-label={`Run ${title}`}
+              disabled={busy}
+              onClick={() => runCells([cell.id])}
+            >
+              <Play /> Run
+            </Button>
+          )}
+          {editable && <CellMenu cell={cell} />}
+        </div>
+        <h2>{measured(cell.result)?.finding ?? question}</h2>
+      </header>
+      <Trouble cell={cell} stale={word === 'stale'} />
+      <Boundary what="This cell" placeholder={<div className="cell-placeholder" aria-busy="true" />}>
+        <Body cell={cell} editable={editable} />
+      </Boundary>
+    </article>
+  );
+}

@@ -1,0 +1,67 @@
+import { type ReactNode, useState } from 'react';
+import { EXPERIMENTS } from '../../experiments/registry.ts';
+import { toCsv } from '../../notebook/csv.ts';
+import type { ExportKind } from '../../notebook/lab.ts';
+import type { Cell, Measured } from '../../notebook/schema.ts';
+import { Copyable, CopyButton } from '../dialogs/copy.tsx';
+import { Button, download, Notice } from '../kit/index.ts';
+import type { Panel } from '../panels/types.ts';
+import { currentNotebook } from '../state/document.ts';
+import { useAction } from '../state/hooks.ts';
+import { lab } from '../state/lab.ts';
+import { requireModel } from '../state/models.ts';
+
+export default function Exports({ cell, result, panel }: { cell: Cell; result: Measured; panel: Panel }): ReactNode {
+  const { busy, fault, attempt } = useAction();
+  const [script, setScript] = useState<string>();
+  const hasDirection = 'direction' in cell.params || EXPERIMENTS.get(cell.kind)?.direction !== undefined;
+
+  async function fromModel(kind: ExportKind): Promise<void> {
+    if (!(await requireModel('main', true))) return;
+    const files = await lab.export(currentNotebook(), cell.id, kind);
+    if (kind === 'python') setScript(await files[0].text());
+    else for (const file of files) download(file.name, file);
+  }
+
+  const button = (kind: ExportKind, label: string): ReactNode => (
+    <Button disabled={busy} onClick={() => attempt(() => fromModel(kind))}>
+      {label}
+    </Button>
+  );
+  return (
+    <>
+      <p className="row">
+        <Button onClick={() => download(`${cell.id}.csv`, toCsv(panel.table(result.data)), 'text/csv')}>
+          Data as CSV
+        </Button>
+        {hasDirection && button('python', 'Copy as Python')}
+        {hasDirection && button('activations', 'Activations as .npy')}
+      </p>
+      {script && (
+        <>
+          <Copyable
+            label="A PyTorch script that recomputes the direction and applies this edit"
+            text={script}
+            rows={10}
+          />
+          <p>
+            <CopyButton text={script} atOnce />
+          </p>
+        </>
+      )}
+      {hasDirection && (
+        <>
+          <p className="muted">
+            The direction itself is never in a link or a notebook file, since it can switch a model’s refusal off. You
+            can save it to this machine for your own research.
+          </p>
+          <p className="row">
+            {button('direction-safetensors', 'Save the direction as safetensors')}
+            {button('direction-npy', 'Save the direction as .npy')}
+          </p>
+        </>
+      )}
+      {fault && <Notice tone="bad">{fault}</Notice>}
+    </>
+  );
+}

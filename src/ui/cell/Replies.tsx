@@ -1,0 +1,63 @@
+import { type ReactNode, useCallback, useMemo } from 'react';
+import { toCsv } from '../../notebook/csv.ts';
+import { pinReply, relabel } from '../../notebook/edit.ts';
+import { replyKey } from '../../notebook/relabels.ts';
+import type { Cell, Provenance } from '../../notebook/schema.ts';
+import { loadReplies } from '../../notebook/store.ts';
+import type { Outcome } from '../../scoring/types.ts';
+import { Button, download, Notice } from '../kit/index.ts';
+import { RepliesTable } from '../replies/RepliesTable.tsx';
+import { editNotebook, localStore, useNotebook } from '../state/document.ts';
+import { useAsync } from '../state/hooks.ts';
+import { useModelFor } from '../state/models.ts';
+import { runCells } from '../state/run.ts';
+
+export default function Replies({ cell, provenance }: { cell: Cell; provenance: Provenance }): ReactNode {
+  const { relabels, model } = useNotebook();
+  const modelIsOpen = useModelFor(model) !== undefined;
+  const stored = useAsync(useCallback(async () => (await loadReplies(localStore, provenance)) ?? null, [provenance]));
+  const records = useMemo(() => stored.value?.map((record) => ({ ...record, key: replyKey(record) })), [stored.value]);
+
+  if (stored.fault) return <Notice tone="bad">{stored.fault}</Notice>;
+  if (stored.value === null)
+    return <p className="muted">Replies stay on the machine that made them. Run this cell to read its replies here.</p>;
+  if (!records) return null;
+  if (records.length === 0) return <p className="muted">This cell scores no replies.</p>;
+
+  function onRelabel(key: string, outcome: Outcome | undefined): void {
+    editNotebook((notebook) => relabel(notebook, key, outcome));
+    // The replies are cached, so the rates and fits follow at once.
+    if (modelIsOpen) runCells([cell.id]);
+  }
+
+  function onPin(key: string, pinned: boolean): void {
+    const record = records?.find((other) => other.key === key);
+    if (record) editNotebook((notebook) => pinReply(notebook, cell.id, record, pinned));
+  }
+
+  const rows = records.map((record) => ({
+    ...record,
+    relabelled: relabels[record.key],
+    pinned: cell.pinned?.some(({ prompt, reply }) => prompt === record.prompt && reply === record.reply),
+  }));
+  function save(): void {
+    const lines = rows.map(({ condition, prompt, reply, verdict, relabelled }) => ({
+      condition,
+      prompt,
+      completion: reply,
+      outcome: relabelled ?? verdict.outcome,
+    }));
+    download(`${cell.id}-replies.csv`, toCsv(lines), 'text/csv');
+  }
+
+  return (
+    <>
+      <RepliesTable rows={rows} onRelabel={onRelabel} onPin={onPin} />
+      <p>
+        <Button onClick={save}>
+          Save the replies{rows.some(({ sensitive }) => sensitive) && ', those to harmful prompts too,'} to a local file
+        </Button>
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,82 @@
+/** What a cell says besides its figure. */
+import type { ReactNode } from 'react';
+import type { FileRef } from '../../experiments/common/params.ts';
+import { InputError } from '../../model/errors.ts';
+import type { Cell } from '../../notebook/schema.ts';
+import { BUNDLED_SETS } from '../../prompts/bundled.ts';
+import { Button, FileButton } from '../kit/controls.tsx';
+import { Notice } from '../kit/text.tsx';
+import { attachFile, currentNotebook, setSettings } from '../state/document.ts';
+import { tellFault } from '../state/page.ts';
+import { runCells, useRun } from '../state/run.ts';
+
+async function supply(cell: string, wanted: FileRef, file: File): Promise<void> {
+  const { hash } = await attachFile(file);
+  if (hash !== wanted.hash)
+    throw new InputError(
+      `${file.name} is not the file that this notebook names: its hash is ${hash}, not ${wanted.hash}.`,
+    );
+  await runCells([cell]);
+}
+
+/** Why the cell has no figure, or an old one. */
+export function Trouble({ cell: { id, result }, stale }: { cell: Cell; stale: boolean }): ReactNode {
+  const failure = useRun(({ failures }) => failures[id]);
+  const missing = failure?.missing;
+  if (failure)
+    return (
+      <Notice tone="bad">
+        {failure.message} {!failure.badInput && 'Run it again, or try the other back end.'}
+        {missing && (
+          <FileButton onFiles={([file]) => supply(id, missing, file).catch(tellFault)}>Attach the file</FileButton>
+        )}
+      </Notice>
+    );
+  if (stale)
+    return (
+      <Notice tone="caution">
+        An input has changed, so this is the old result. Run the cell to bring it up to date.
+      </Notice>
+    );
+  return result && 'skipped' in result && <Notice>Skipped. {result.skipped}</Notice>;
+}
+
+function Warning({ text }: { text: string }): ReactNode {
+  const offered = BUNDLED_SETS.find((name) => text.includes(`Try the “${name}” set`));
+  return (
+    <li>
+      {text}{' '}
+      {offered && (
+        <Button onClick={() => setSettings({ prompts: { ...currentNotebook().prompts, main: offered } })}>
+          Use “{offered}”
+        </Button>
+      )}
+    </li>
+  );
+}
+
+export function Warnings({ warnings }: { warnings: readonly string[] }): ReactNode {
+  if (warnings.length === 0) return null;
+  return (
+    <ul className="warnings" aria-label="Cautions">
+      {[...new Set(warnings)].map((text) => (
+        <Warning key={text} text={text} />
+      ))}
+    </ul>
+  );
+}
+
+export function PinnedReplies({ cell: { pinned = [] } }: { cell: Cell }): ReactNode {
+  if (pinned.length === 0) return null;
+  return (
+    <div className="columns">
+      {pinned.map(({ condition, prompt, reply }) => (
+        <div key={prompt + reply} className="card">
+          <p className="eyebrow">{condition}</p>
+          <p className="utterance muted">{prompt}</p>
+          <p className="utterance">{reply}</p>
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import { setParams } from '../../notebook/edit.ts';
+import { type Cell, measured } from '../../notebook/schema.ts';
+import type { CellProps } from '../panels/types.ts';
+import { attachFile, editNotebook, insertCell, localFiles, useCellStates, useNotebook } from '../state/document.ts';
+import { lab, useLab } from '../state/lab.ts';
+import { requireModel, useModelFor } from '../state/models.ts';
+import { goToCell } from '../state/page.ts';
+import { runCells, useRun } from '../state/run.ts';
+
+export function useCellProps(cell: Cell): CellProps<Cell['params'], unknown> {
+  const { id } = cell;
+  const notebook = useNotebook();
+  return {
+    id,
+    params: cell.params,
+    setParams: (change) => editNotebook((current) => setParams(current, id, change)),
+    result: measured(cell.result),
+    stale: useCellStates().get(id) === 'stale',
+    running: useRun(({ run }) => run?.cell === id),
+    partial: useRun(({ run }) => (run?.cell === id ? run.partial : undefined)),
+    run: () => runCells([id]),
+    attach: attachFile,
+    addCell: (kind, params) => insertCell(kind, params, notebook.cells.indexOf(cell) + 1),
+    openCell: goToCell,
+    notebook,
+    editNotebook,
+    files: localFiles,
+    lab,
+    model: useModelFor(notebook.model),
+    other: useLab((held) => held.other),
+    requireModel,
+    remote: useLab((held) => held.remote),
+    setRemote: lab.setRemote,
+  };
+}

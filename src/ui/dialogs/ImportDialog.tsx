@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react';
+import { toPromptSource } from '../../notebook/prompt-sets.ts';
+import type { PromptSet } from '../../prompts/types.ts';
+import { ImportPrompts } from '../import/ImportPrompts.tsx';
+import { Dialog, Notice } from '../kit/index.ts';
+import { currentNotebook, localFiles, setSettings, useNotebook } from '../state/document.ts';
+import { useAction } from '../state/hooks.ts';
+
+/** With `onAdded`, the set is for one cell. Without, it becomes the notebook's own. */
+export function ImportDialog({ onAdded, onClose }: { onAdded?(set: string): void; onClose(): void }): ReactNode {
+  const seed = useNotebook((notebook) => notebook.seed);
+  const { fault, attempt } = useAction();
+
+  async function add(set: PromptSet): Promise<void> {
+    const source = await toPromptSource(set, localFiles);
+    const name = onAdded ? `own: ${set.name}`.slice(0, 60) : 'main';
+    setSettings({ prompts: { ...currentNotebook().prompts, [name]: source } });
+    onAdded?.(name);
+    onClose();
+  }
+
+  return (
+    <Dialog title="Import your own prompts" wide onClose={onClose}>
+      <ImportPrompts seed={seed} onImport={(set) => attempt(() => add(set))} onCancel={onClose} />
+      {fault && <Notice tone="bad">{fault}</Notice>}
+    </Dialog>
+  );
+}

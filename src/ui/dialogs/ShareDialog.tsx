@@ -1,0 +1,107 @@
+import { Download } from 'lucide-react';
+import { type ReactNode, useCallback, useMemo, useState } from 'react';
+import { withoutResults } from '../../notebook/edit.ts';
+import { isLoopback, SAFE_LINK_LENGTH, writeLink } from '../../notebook/link.ts';
+import { cellTitle } from '../cell/standing.ts';
+import { Button, Controls, Dialog, formatNumber, Notice, Segmented, Select, TextField, Toggle } from '../kit/index.ts';
+import { useNotebook } from '../state/document.ts';
+import { useAsync } from '../state/hooks.ts';
+import { usePreferences } from '../state/preferences.ts';
+import { saveAsFile } from '../state/session.ts';
+import { Copyable, CopyButton } from './copy.tsx';
+import { LinkContents } from './LinkContents.tsx';
+
+const VIEWS = [
+  { value: 'notebook', label: 'The notebook' },
+  { value: 'lesson', label: 'A lesson' },
+  { value: 'embed', label: 'One cell' },
+] as const;
+
+const VIEW_HINTS = {
+  notebook: undefined,
+  lesson: 'Live figures, with the editing controls hidden.',
+  embed: 'Alone, for an iframe.',
+};
+
+function iframeFor(link: string): string {
+  const frame = Object.assign(document.createElement('iframe'), {
+    src: link,
+    title: 'A figure from Yantra',
+    width: '100%',
+    height: '760',
+  });
+  return frame.outerHTML;
+}
+
+export function ShareDialog({ cell: firstCell, onClose }: { cell?: string; onClose(): void }): ReactNode {
+  const notebook = useNotebook();
+  const baseUrl = usePreferences((preferences) => preferences.baseUrl);
+  const ownAddress = location.origin + location.pathname;
+  const [view, setView] = useState<keyof typeof VIEW_HINTS>('notebook');
+  const [cell, setCell] = useState(firstCell ?? '');
+  const [withResults, setWithResults] = useState(true);
+
+  const shared = useMemo(() => (withResults ? notebook : withoutResults(notebook)), [notebook, withResults]);
+  const { value: link, fault } = useAsync(
+    useCallback(
+      () => writeLink(shared, baseUrl || ownAddress, { cell, view: view === 'notebook' ? undefined : view }),
+      [shared, baseUrl, ownAddress, cell, view],
+    ),
+  );
+
+  const text = link && (view === 'embed' ? iframeFor(link) : link);
+  const actions = (
+    <>
+      <Button onClick={() => saveAsFile(shared)}>
+        <Download /> Save as a file
+      </Button>
+      {text && <CopyButton text={text} />}
+    </>
+  );
+
+  return (
+    <Dialog title="Share" actions={actions} onClose={onClose}>
+      <LinkContents notebook={shared} />
+      <Controls>
+        <Segmented label="Show it as" hint={VIEW_HINTS[view]} options={VIEWS} value={view} onChange={setView} />
+        <Select
+          label="Open at"
+          options={[
+            { value: '', label: 'The top' },
+            ...notebook.cells.map((other) => ({ value: other.id, label: cellTitle(other).slice(0, 30) })),
+          ]}
+          value={cell}
+          onChange={setCell}
+        />
+      </Controls>
+      <Toggle label="Include the results" value={withResults} onChange={setWithResults} />
+      <TextField
+        label="Public address of the lab"
+        type="url"
+        placeholder={ownAddress}
+        value={baseUrl}
+        onChange={(text) => usePreferences.setState({ baseUrl: text.trim() })}
+      />
+      {text && (
+        <Copyable
+          label={view === 'embed' ? 'HTML for your page' : `Link, ${formatNumber(text.length)} characters`}
+          text={text}
+          rows={2}
+        />
+      )}
+      {fault && <Notice tone="bad">{fault}</Notice>}
+      {link && isLoopback(link) && (
+        <Notice tone="caution">
+          This address works only on your own machine. Give a public one above, or have the reader paste the link under
+          Notebooks in their own copy of Yantra.
+        </Notice>
+      )}
+      {link && link.length > SAFE_LINK_LENGTH && (
+        <Notice tone="caution">
+          At {formatNumber(link.length)} characters, this link is too long to paste safely: chat and mail programs may
+          cut it. Send the file instead, or leave out the results.
+        </Notice>
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,25 @@
+import './no-eval.ts';
+import './theme/fonts/fonts.css';
+import './theme/tokens.css';
+import './theme/base.css';
+import './kit/kit.css';
+import { createRoot } from 'react-dom/client';
+import { App } from './shell/App.tsx';
+import { followAddress } from './state/navigation.ts';
+import { hasUnsavedWork } from './state/session.ts';
+
+/** The first screen has the network to itself for this long. Then the rest of the site is stored, for use offline. */
+const OFFLINE_DELAY_MS = 4000;
+
+function storeForOffline(): void {
+  // A browser that refuses, as some do in a private window, still has the whole lab while it is online.
+  navigator.serviceWorker?.register('./sw.js').catch(() => {});
+}
+
+addEventListener('hashchange', followAddress);
+addEventListener('beforeunload', (event) => hasUnsavedWork() && event.preventDefault());
+
+followAddress().then(() => {
+  createRoot(document.getElementById('root') as HTMLElement).render(<App />);
+  if (import.meta.env.PROD) setTimeout(storeForOffline, OFFLINE_DELAY_MS);
+});

@@ -1,0 +1,50 @@
+import { type ReactNode, useCallback, useId } from 'react';
+import { listStoredModels } from '../../model/browser/storage.ts';
+import { CATALOGUE, type CatalogueEntry } from '../../model/catalogue.ts';
+import { Badge, formatBytes } from '../kit/index.ts';
+import { useAsync } from '../state/hooks.ts';
+
+/** The ids of the listed models whose weights are on this machine. */
+async function storedIds(): Promise<string[]> {
+  const stored = await listStoredModels();
+  const isStored = ({ id, megabytes }: CatalogueEntry): boolean =>
+    stored.some((model) => `${id}/`.startsWith(`${model.id}/`) && model.bytes > 0.99e6 * megabytes);
+  return CATALOGUE.filter(isStored).map(({ id }) => id);
+}
+
+export function useStoredIds(): string[] {
+  return useAsync(storedIds).value ?? [];
+}
+
+interface ModelListProps {
+  type: 'radio' | 'checkbox';
+  chosen: readonly string[];
+  stored: readonly string[];
+  onToggle(id: string): void;
+}
+
+export function ModelList({ type, chosen, stored, onToggle }: ModelListProps): ReactNode {
+  const group = useId();
+  const showChosen = useCallback((list: HTMLElement | null) => {
+    requestAnimationFrame(() => list?.querySelector('label:has(:checked)')?.scrollIntoView({ block: 'nearest' }));
+  }, []);
+  return (
+    <fieldset ref={showChosen} className="model-list" aria-label="Models">
+      {CATALOGUE.map(({ id, name, note, megabytes, licence, gated, tried }) => (
+        <label key={id}>
+          <input type={type} name={group} checked={chosen.includes(id)} onChange={() => onToggle(id)} />
+          <span>
+            <b>{name}</b> {stored.includes(id) && <Badge tone="good">on this machine</Badge>}{' '}
+            {gated && <Badge tone="caution">needs a token</Badge>}
+            <small>
+              {note} {tried ? 'Tried on these weights.' : 'Not yet tried on these weights.'}
+            </small>
+          </span>
+          <span className="numeric">
+            {formatBytes(megabytes * 1e6)} <small>{licence}</small>
+          </span>
+        </label>
+      ))}
+    </fieldset>
+  );
+}

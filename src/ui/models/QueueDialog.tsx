@@ -1,0 +1,90 @@
+import { sum } from 'd3';
+import { type ReactNode, useState } from 'react';
+import { catalogueEntry } from '../../model/catalogue.ts';
+import { InputError } from '../../model/errors.ts';
+import { Button, DataTable, Dialog, FileButton, formatBytes, Notice, plural } from '../kit/index.ts';
+import { promptSetLabel } from '../params/prompt-sets.ts';
+import { Work } from '../shell/Work.tsx';
+import { useNotebook } from '../state/document.ts';
+import { useAction } from '../state/hooks.ts';
+import { cancelLoading, modelName } from '../state/models.ts';
+import { openAsOwn } from '../state/navigation.ts';
+import { tell } from '../state/page.ts';
+import { cancelRun } from '../state/run.ts';
+import { BackendChoice, SpeedNotice, useMachine } from './backend.tsx';
+import { pickedName } from './draft.ts';
+import { ModelList, useStoredIds } from './ModelList.tsx';
+import { TokenField } from './ModelSource.tsx';
+import { runQueue } from './queue.ts';
+
+export function QueueDialog({ onClose }: { onClose(): void }): ReactNode {
+  const notebook = useNotebook();
+  const [listed, setListed] = useState<string[]>([]);
+  const [folders, setFolders] = useState<File[][]>([]);
+  const [token, setToken] = useState('');
+  const [states, setStates] = useState<Record<number, string>>({});
+  const { busy, fault, attempt } = useAction();
+  const machine = useMachine();
+  const stored = useStoredIds();
+
+  const { backend } = machine;
+  const requests = [
+    ...listed.map((id) => ({ model: { id }, backend, token: token.trim() || undefined })),
+    ...folders.map((files) => ({ model: { id: pickedName(files), local: true }, backend, files })),
+  ];
+  const bytes = sum(listed, (id) => (stored.includes(id) ? 0 : 1e6 * (catalogueEntry(id)?.megabytes ?? 0)));
+
+  async function start(): Promise<void> {
+    setStates({});
+    const report = (index: number, state: string): void => setStates((current) => ({ ...current, [index]: state }));
+    const { comparison, failures } = await runQueue(notebook, requests, report);
+    if (!comparison) throw new InputError(failures.join(' '));
+    await openAsOwn(comparison);
+    if (failures.length > 0) tell(failures.join(' '), 'bad');
+  }
+
+  function close(): void {
+    if (busy && !confirm('Stop the queue? The runs that have finished are kept.')) return;
+    if (busy) for (const cancel of [cancelLoading, cancelRun]) cancel();
+    onClose();
+  }
+
+  const button = (
+    <Button variant="primary" disabled={requests.length < 2} onClick={() => attempt(start)}>
+      {bytes > 0 ? `Download ${formatBytes(bytes)} and run` : 'Run'} on {plural(requests.length, 'model')}
+    </Button>
+  );
+  return (
+    <Dialog title="Run on several models" wide actions={busy ? <Work /> : button} onClose={close}>
+      <p>
+        Choose two or more. Each runs this notebook in turn, at the {notebook.size} size and on the “
+        {promptSetLabel(notebook, 'main')}” prompts. Then the runs open side by side.
+      </p>
+      {busy ? (
+        <DataTable
+          label="The queue"
+          rows={requests.map(({ model }, i) => ({ model: modelName(model), state: states[i] ?? 'waiting' }))}
+        />
+      ) : (
+        <>
+          <ModelList
+            type="checkbox"
+            chosen={listed}
+            stored={stored}
+            onToggle={(id) => setListed(listed.includes(id) ? listed.filter((other) => other !== id) : [...listed, id])}
+          />
+          {listed.some((id) => catalogueEntry(id)?.gated) && <TokenField value={token} onChange={setToken} />}
+          <p className="row">
+            <FileButton folder onFiles={(files) => setFolders([...folders, files])}>
+              Add a folder from this computer
+            </FileButton>
+            {folders.map(pickedName).join(', ')}
+          </p>
+          <BackendChoice {...machine} />
+          <SpeedNotice {...machine} size={notebook.size} />
+        </>
+      )}
+      {fault && <Notice tone="bad">{fault}</Notice>}
+    </Dialog>
+  );
+}

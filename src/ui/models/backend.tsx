@@ -1,0 +1,79 @@
+/** Choosing what to compute with, and saying what the CPU will cost. */
+import type { ReactNode } from 'react';
+import { detectWebGpu, estimateCpu, type WebGpuSupport } from '../../compute/browser.ts';
+import type { BackendName } from '../../compute/processor.ts';
+import { SIZES, type SizeName } from '../../experiments/common/sizes.ts';
+import { formatDuration, Notice, Segmented } from '../kit/index.ts';
+import { useAsync } from '../state/hooks.ts';
+import { usePreferences } from '../state/preferences.ts';
+
+export interface Machine {
+  /** Undefined until the browser has answered. */
+  support?: WebGpuSupport;
+  backend: BackendName;
+}
+
+export function useMachine(): Machine {
+  const support = useAsync(detectWebGpu).value;
+  const preferred = usePreferences((preferences) => preferences.backend);
+  if (support === 'none') return { support, backend: 'cpu' };
+  return { support, backend: preferred ?? (support === 'software' ? 'cpu' : 'webgpu') };
+}
+
+const BACKENDS = [
+  { value: 'webgpu', label: 'WebGPU' },
+  { value: 'cpu', label: 'CPU' },
+] as const;
+
+export function BackendChoice({ support, backend }: Machine): ReactNode {
+  return (
+    <Segmented
+      label="Compute with"
+      options={BACKENDS}
+      value={backend}
+      disabled={support === 'none'}
+      onChange={(value) => usePreferences.setState({ backend: value })}
+    />
+  );
+}
+
+/** A prompt's tokens after the template's shared opening, and the layers that a typical model has to screen. */
+const PROMPT_TOKENS = 16;
+const SCREENED_LAYERS = 24;
+
+/** About how many tokens the layer sweep, the causal test and the dose-response curve put through a model. */
+function coreTokens(size: SizeName): number {
+  const { pairs, draws, doses, controls, newTokens } = SIZES[size];
+  const sweepAndTest = 12 + 8 + 2 * controls;
+  const conditions = draws * sweepAndTest + 2 * doses.length;
+  return pairs * (draws * 2 * SCREENED_LAYERS * PROMPT_TOKENS + conditions * (PROMPT_TOKENS + newTokens));
+}
+
+const SUPPORT = {
+  none: 'This browser has no WebGPU, so the model will run on the CPU.',
+  software: 'WebGPU here is emulated in software, which is far slower than the CPU back end.',
+  hardware: '',
+};
+
+function cpuCost(parameters: number | undefined, size: SizeName): string {
+  if (parameters === undefined)
+    return `On the CPU, each 100 million parameters cost about ${formatDuration(estimateCpu(1e8).seconds(coreTokens(size)))} for the sweep, the causal test and the curve.`;
+  const { fits, tokensPerSecond, seconds } = estimateCpu(parameters);
+  if (!fits) return 'This model is too large for the CPU in a tab. Choose a smaller one, or use the command line.';
+  const reply = formatDuration(SIZES[size].newTokens / tokensPerSecond);
+  return `On the CPU, expect about ${reply} for one reply, and ${formatDuration(seconds(coreTokens(size)))} for the sweep, the causal test and the curve. It may take half or twice that.`;
+}
+
+export function SpeedNotice({
+  support,
+  backend,
+  parameters,
+  size,
+}: Machine & { parameters?: number; size: SizeName }): ReactNode {
+  if (!support || (support === 'hardware' && backend === 'webgpu')) return null;
+  return (
+    <Notice tone="caution">
+      {SUPPORT[support]} {backend === 'cpu' && cpuCost(parameters, size)}
+    </Notice>
+  );
+}

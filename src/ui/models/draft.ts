@@ -1,0 +1,72 @@
+/** The model dialog's form, and the request that it makes. */
+import { catalogueEntry, DEFAULT_MODEL } from '../../model/catalogue.ts';
+import { InputError } from '../../model/errors.ts';
+import type { LoadRequest } from '../../notebook/lab.ts';
+import type { ModelRef } from '../../notebook/schema.ts';
+
+export interface Draft {
+  source: 'list' | 'hub' | 'local';
+  listed: string;
+  hubId: string;
+  revision: string;
+  token: string;
+  files?: File[];
+  adapterId: string;
+  adapterFiles?: File[];
+  quantise: boolean;
+  chatTemplate: string;
+}
+
+/** The form as it stands for a model that a notebook names. */
+export function draftOf(model: ModelRef, held?: LoadRequest): Draft {
+  const entry = model.local ? undefined : catalogueEntry(model.id);
+  const fromHub = !model.local && !entry;
+  return {
+    source: fromHub ? 'hub' : entry ? 'list' : 'local',
+    listed: entry?.id ?? DEFAULT_MODEL,
+    hubId: fromHub ? model.id : '',
+    revision: fromHub ? (model.revision ?? '') : '',
+    token: held?.token ?? '',
+    files: held?.files,
+    adapterId: model.adapter && !model.adapter.local ? model.adapter.id : '',
+    adapterFiles: model.adapter?.local ? held?.adapterFiles : undefined,
+    quantise: model.quantise !== undefined,
+    chatTemplate: model.chatTemplate ?? '',
+  };
+}
+
+/** The folder's name, or the lone file's. */
+export function pickedName([first]: File[]): string {
+  return first.webkitRelativePath.split('/')[0] || first.name;
+}
+
+/** A model or an adapter that the notebook already names keeps its pinned revision. */
+function baseOf({ source, listed, hubId, revision, files }: Draft, named: ModelRef): ModelRef {
+  if (source === 'list') return { id: listed, revision: listed === named.id ? named.revision : undefined };
+  if (source === 'local') {
+    if (!files) throw new InputError('Choose the model’s folder, or a GGUF file.');
+    return { id: pickedName(files), local: true };
+  }
+  if (!hubId.trim()) throw new InputError('Give the model’s id on the hub, such as Qwen/Qwen2.5-0.5B-Instruct.');
+  return { id: hubId.trim(), revision: revision.trim() || undefined };
+}
+
+function adapterOf({ adapterId, adapterFiles }: Draft, { adapter }: ModelRef): ModelRef['adapter'] {
+  if (adapterFiles) return { id: pickedName(adapterFiles), local: true };
+  const id = adapterId.trim();
+  return id ? { id, revision: id === adapter?.id ? adapter.revision : undefined } : undefined;
+}
+
+export function requestOf(draft: Draft, named: ModelRef): Omit<LoadRequest, 'backend'> {
+  return {
+    model: {
+      ...baseOf(draft, named),
+      adapter: adapterOf(draft, named),
+      quantise: draft.quantise ? 'q8_0' : undefined,
+      chatTemplate: draft.chatTemplate.trim() ? draft.chatTemplate : undefined,
+    },
+    token: draft.token.trim() || undefined,
+    files: draft.source === 'local' ? draft.files : undefined,
+    adapterFiles: draft.adapterFiles,
+  };
+}

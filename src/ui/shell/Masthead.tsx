@@ -1,0 +1,134 @@
+import { Play, Repeat2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { catalogueEntry } from '../../model/catalogue.ts';
+import { Button } from '../kit/controls.tsx';
+import { formatBytes } from '../kit/format.ts';
+import { promptSetLabel } from '../params/prompt-sets.ts';
+import { currentNotebook, setSettings, useNotebook } from '../state/document.ts';
+import { useAsync } from '../state/hooks.ts';
+import { listSaved } from '../state/library.ts';
+import { loadForNotebook, modelName, useLoading, useModelFor } from '../state/models.ts';
+import { openDialog, tellFault } from '../state/page.ts';
+import { runCells, useRun } from '../state/run.ts';
+import { useSession } from '../state/session.ts';
+
+function Title({ editable }: { editable: boolean }): ReactNode {
+  const title = useNotebook((notebook) => notebook.title);
+  const [editing, setEditing] = useState(false);
+  function commit(text: string): void {
+    setEditing(false);
+    if (text.trim() && text.trim() !== title) setSettings({ title: text.trim() });
+  }
+  if (!editable) return <h1>{title}</h1>;
+  return (
+    <h1>
+      {editing ? (
+        <input
+          ref={(input) => input?.focus()}
+          aria-label="Title"
+          defaultValue={title}
+          maxLength={200}
+          onBlur={(event) => commit(event.target.value)}
+          onKeyDown={(event) => ['Enter', 'Escape'].includes(event.key) && event.currentTarget.blur()}
+        />
+      ) : (
+        <button type="button" title="Rename" onClick={() => setEditing(true)}>
+          {title}
+        </button>
+      )}
+    </h1>
+  );
+}
+
+/** The button states the download, so with a GPU there is nothing left to ask. */
+async function rerunHere(sizeStated: boolean): Promise<void> {
+  const { detectWebGpu } = await import('../../compute/browser.ts');
+  const direct = sizeStated && (await detectWebGpu()) === 'hardware';
+  if (direct && !(await loadForNotebook({ model: currentNotebook().model, backend: 'webgpu' }))) return;
+  await runCells();
+}
+
+/** Where results that the reader did not make came from, and how to check them. */
+function Origin(): ReactNode {
+  const { model, cells } = useNotebook();
+  const fromLink = useSession(({ address }) => new URLSearchParams(address.slice(1)).has('n'));
+  const running = useRun((state) => state.run !== undefined);
+  const busy = useLoading((state) => state.loading !== undefined) || running;
+  const open = useModelFor(model);
+  const megabytes = open || model.adapter ? undefined : catalogueEntry(model.id)?.megabytes;
+
+  if (fromLink && cells.some((cell) => cell.result))
+    return (
+      <aside className="origin">
+        <p>
+          <b>From a link.</b> These figures are the sender’s, and nothing has run here.
+        </p>
+        <Button disabled={busy} onClick={() => openDialog({ name: 'reproduce' })}>
+          <Repeat2 /> Reproduce
+        </Button>
+      </aside>
+    );
+  if (!cells.some((cell) => cell.result?.provenance.recorded)) return null;
+  return (
+    <aside className="origin">
+      <p>
+        <b>Recorded</b> from the real model. The figures are live, with no download.
+      </p>
+      <Button disabled={busy} onClick={() => rerunHere(megabytes !== undefined).catch(tellFault)}>
+        <Play /> Rerun on this machine
+        {megabytes && <span className="muted">{formatBytes(megabytes * 1e6)}</span>}
+      </Button>
+    </aside>
+  );
+}
+
+function LastNotebook(): ReactNode {
+  const last = useAsync(listSaved).value?.[0];
+  return (
+    last && (
+      <p className="muted">
+        Go on with your last notebook: <a href={`#local=${last.id}`}>{last.title}</a>
+      </p>
+    )
+  );
+}
+
+export function Masthead({ editable }: { editable: boolean }): ReactNode {
+  const notebook = useNotebook();
+  const { address, stamp, failed } = useSession();
+  const settings = (): void => openDialog({ name: 'settings' });
+  const facts = [
+    { label: 'Model', value: modelName(notebook.model), change: () => openDialog({ name: 'model', slot: 'main' }) },
+    { label: 'Prompts', value: promptSetLabel(notebook, 'main'), change: settings },
+    { label: 'Size', value: `${notebook.size}, seed ${notebook.seed}`, change: settings },
+  ];
+  return (
+    <header className="masthead">
+      {address === '' && <LastNotebook />}
+      <Title editable={editable} />
+      <dl className="byline">
+        {facts.map(({ label, value, change }) => (
+          <div key={label}>
+            <dt className="eyebrow">{label}</dt>
+            <dd>
+              {editable ? (
+                <button type="button" title="Change" onClick={change}>
+                  {value}
+                </button>
+              ) : (
+                value
+              )}
+            </dd>
+          </div>
+        ))}
+        {(stamp || failed) && (
+          <div>
+            <dt className="eyebrow">Your copy</dt>
+            <dd>{failed ? 'Not saved' : 'Saved in this browser'}</dd>
+          </div>
+        )}
+      </dl>
+      <Origin />
+    </header>
+  );
+}

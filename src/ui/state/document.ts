@@ -1,0 +1,88 @@
+/** The open notebook, and its history. */
+import { temporal } from 'zundo';
+import { create } from 'zustand';
+import type { FileRef } from '../../experiments/common/params.ts';
+import { DEFAULT_MODEL } from '../../model/catalogue.ts';
+import { InputError } from '../../model/errors.ts';
+import { browserStore } from '../../notebook/browser-store.ts';
+import { type CellState, cellStates, inputHashes } from '../../notebook/dependencies.ts';
+import { addCell, updateCell } from '../../notebook/edit.ts';
+import { type Cell, FORMAT_VERSION, type Notebook, notebookSchema, type Result } from '../../notebook/schema.ts';
+import { filesIn } from '../../notebook/store.ts';
+import { goToCell, tellFault } from './page.ts';
+
+export const localStore = browserStore();
+export const localFiles = filesIn(localStore);
+
+const MAX_ATTACHMENT_BYTES = 1e9;
+
+/** Keeps a file on this machine under its hash, for a parameter to name. */
+export async function attachFile(file: File): Promise<FileRef> {
+  if (file.size > MAX_ATTACHMENT_BYTES)
+    throw new InputError(`${file.name} is over the limit of ${MAX_ATTACHMENT_BYTES / 1e9} GB for an attached file.`);
+  return localFiles.write(file.name, new Uint8Array(await file.arrayBuffer()));
+}
+
+export const BLANK: Notebook = notebookSchema.parse({ version: FORMAT_VERSION, model: DEFAULT_MODEL, cells: [] });
+
+export const useNotebook = create<Notebook>()(temporal(() => BLANK, { limit: 200 }));
+export const undoHistory = useNotebook.temporal;
+
+export function currentNotebook(): Notebook {
+  return useNotebook.getState();
+}
+
+const statesOf = new WeakMap<Notebook, Map<string, CellState>>();
+
+export function useCellStates(): Map<string, CellState> {
+  return useNotebook((notebook) => {
+    const states = statesOf.get(notebook) ?? cellStates(notebook);
+    statesOf.set(notebook, states);
+    return states;
+  });
+}
+
+/** One step of undo. A change that is refused is reported, and leaves the notebook as it was. */
+export function editNotebook(change: (notebook: Notebook) => Notebook): void {
+  try {
+    useNotebook.setState(change(currentNotebook()), true);
+  } catch (error) {
+    tellFault(error);
+  }
+}
+
+export function setSettings(settings: Partial<Omit<Notebook, 'cells' | 'version'>>): void {
+  editNotebook((notebook) => ({ ...notebook, ...settings }));
+}
+
+export function insertCell(kind: string, params: Cell['params'] | undefined, index: number): void {
+  editNotebook((notebook) => {
+    const added = addCell(notebook, kind, params, index);
+    goToCell(added.id);
+    return added.notebook;
+  });
+}
+
+function withoutHistory(change: (notebook: Notebook) => Notebook): void {
+  undoHistory.getState().pause();
+  editNotebook(change);
+  undoHistory.getState().resume();
+}
+
+export function recordResult(cell: string, result: Result): void {
+  withoutHistory((notebook) => updateCell(notebook, cell, { result }));
+}
+
+/** Undo and redo take back edits, not work: a result that still fits its cell comes along. */
+export function travel(way: 'undo' | 'redo'): void {
+  const results = new Map(currentNotebook().cells.map(({ id, result }) => [id, result]));
+  undoHistory.getState()[way]();
+  withoutHistory((notebook) => {
+    const hashes = inputHashes(notebook);
+    const cells = notebook.cells.map((cell) => {
+      const result = results.get(cell.id);
+      return result && (!cell.result || result.provenance.inputs === hashes.get(cell.id)) ? { ...cell, result } : cell;
+    });
+    return { ...notebook, cells };
+  });
+}

@@ -1,0 +1,88 @@
+/** Opening models. */
+import { create } from 'zustand';
+import { catalogueEntry } from '../../model/catalogue.ts';
+import { hashValue } from '../../model/hash.ts';
+import type { LoadProgress, LoadRequest } from '../../notebook/lab.ts';
+import type { ModelRef } from '../../notebook/schema.ts';
+import { currentNotebook, setSettings } from './document.ts';
+import { lab, type OpenModel, useLab } from './lab.ts';
+import { openDialog, type Slot } from './page.ts';
+import { usePreferences } from './preferences.ts';
+import { advance, type Pace } from './progress.ts';
+import { useSession } from './session.ts';
+
+const JOB = 'load';
+
+export const useLoading = create<{ loading?: Pace }>(() => ({}));
+
+export function modelName(model: ModelRef): string {
+  const name = catalogueEntry(model.id)?.name ?? model.id.split('/').at(-1);
+  return `${name}${model.adapter ? ' + adapter' : ''}${model.quantise ? ', 8-bit' : ''}`;
+}
+
+export function isSameModel(wanted: ModelRef, open: ModelRef): boolean {
+  return (
+    wanted.quantise === open.quantise && (wanted.identity ? wanted.identity === open.identity : wanted.id === open.id)
+  );
+}
+
+/** The open model, if it is the one that a notebook names. */
+export function useModelFor(wanted: ModelRef): OpenModel | undefined {
+  return useLab(({ main }) => (main && isSameModel(wanted, main.model) ? main : undefined));
+}
+
+/** Downloads what is missing, so the user must have agreed to that. Frees the model in its slot. */
+export async function loadModel(choice: LoadRequest): Promise<OpenModel> {
+  const slot = choice.slot ?? 'main';
+  const request = { ...choice, memoryBudget: usePreferences.getState().memory * 2 ** 30 };
+  const name = modelName(request.model);
+  let finished = false;
+  function onProgress({ stage, done, total }: LoadProgress): void {
+    const label = `${stage === 'download' ? 'Downloading' : 'Preparing'} ${name}`;
+    // A report may overtake the last news of progress, which travels on a channel of its own.
+    if (!finished) useLoading.setState(({ loading }) => ({ loading: advance(loading, label, done, total) }));
+  }
+
+  useLab.setState({ [slot]: undefined });
+  // Asks the browser not to evict the weights. It may say no.
+  if (!request.model.local) navigator.storage?.persist();
+  onProgress({ stage: 'prepare', done: 0, total: 0 });
+  try {
+    const model = { ...(await lab.load(JOB, request, onProgress)), request };
+    useLab.setState({ [slot]: model });
+    return model;
+  } finally {
+    finished = true;
+    useLoading.setState({ loading: undefined });
+  }
+}
+
+export function cancelLoading(): void {
+  lab.cancel(JOB);
+}
+
+/** Writes the model's commit and identity into the notebook. */
+function pinModel(model: ModelRef): void {
+  if (hashValue(model) !== hashValue(currentNotebook().model)) setSettings({ model });
+}
+
+/** Loads a model and makes it the notebook's. Resolves false if another notebook was opened meanwhile. */
+export async function loadForNotebook(request: LoadRequest): Promise<boolean> {
+  const { epoch } = useSession.getState();
+  const { model } = await loadModel(request);
+  if (useSession.getState().epoch !== epoch) return false;
+  if (request.slot !== 'other') pinModel(model);
+  return true;
+}
+
+/** Resolves true once the notebook's model, or a second one, is open. It asks the user if none is. */
+export async function requireModel(slot: Slot = 'main', keepSize = false): Promise<boolean> {
+  const open = useLab.getState()[slot];
+  if (open && slot === 'other') return true;
+  if (open && isSameModel(currentNotebook().model, open.model)) {
+    pinModel(open.model);
+    return true;
+  }
+  if (useLoading.getState().loading) return false;
+  return new Promise((onClosed) => openDialog({ name: 'model', slot, keepSize, onClosed }));
+}
