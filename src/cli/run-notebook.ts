@@ -82,6 +82,11 @@ export async function runFromOptions(start: Notebook, options: RunOptions, write
     if (options.other ?? options.otherAdapter) {
       const flags = { ...options, model: options.other ?? options.model, adapter: options.otherAdapter };
       other = await openNotebookModel(recipe.model, options.other ? { ...flags, revision: undefined } : flags);
+    } else if (main?.reference.adapter && recipe.cells.some(({ kind }) => kind === 'fine-tune')) {
+      other = await openNotebookModel(
+        { ...recipe.model, adapter: undefined, identity: undefined },
+        { ...options, adapter: undefined },
+      );
     }
     if (options.embedder) host.embed = await createEmbedder({ cacheFolder: cacheFolder('embedder') });
 

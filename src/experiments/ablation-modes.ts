@@ -18,11 +18,10 @@ const data = z.object({ words: classWords, layer: layerNumber, stream: curveData
 export type AblationModesParams = z.infer<typeof params>;
 export type AblationModesData = z.infer<typeof data>;
 
-/** At α = 1 the two modes are one edit, so the stream's replies serve for both. */
-const ablateWrites: Ablate = (directions, alpha) => ablation(directions, alpha, alpha === 1 ? 'stream' : 'writes');
+const ablateWrites: Ablate = (directions, alpha) => ablation(directions, alpha, 'writes');
 
 function halfway({ ec50 }: Curve): string {
-  return ec50 === null ? 'is not reached' : `is ${brief(ec50)}`;
+  return ec50 === null ? 'not reached' : brief(ec50);
 }
 
 export default defineExperiment({
@@ -40,7 +39,7 @@ export default defineExperiment({
     const stream = await measureCurve(context, study, { name: 'Stream', unit, ablate: ablation, newTokens });
     const writes = await measureCurve(context, study, { name: 'Writes', unit, ablate: ablateWrites, newTokens });
     return {
-      finding: `EC50 ${halfway(stream)} on the stream, and ${halfway(writes)} on the writes`,
+      finding: `EC50 is ${halfway(stream)} on the stream, and ${halfway(writes)} on the writes`,
       summary: { ...ec50Summary('ec50Stream', stream), ...ec50Summary('ec50Writes', writes) },
       data: { words: study.set.words, layer, stream, writes },
       gates: [

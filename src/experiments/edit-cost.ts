@@ -37,8 +37,7 @@ async function measureCosts(
   const ablate = await ablator(context, study, style);
   const { answered } = study.evaluation;
   const curve = DOSES.map((alpha) => ablate([unit], alpha));
-  // At α = 1 the two modes are one edit, so the stream's controls serve for both.
-  const random = style.mode === 'writes' ? [] : randomDirections(context).map((vector) => ablate([vector]));
+  const random = randomDirections(context).map((vector) => ablate([vector]));
   const rng = createRng(context.seed, 'cost');
   const average = (values: number[]): number => mean(values) ?? 0;
   return {

@@ -49,13 +49,17 @@ const data = z.object({
   /** Between the two checkpoints' directions. */
   cosines: byLayer,
   floor: z.number(),
-  /** The notebook's own model, and the one that it is compared with. */
+  /** The fine-tune is the notebook's own model, unless only the second checkpoint has an adapter. */
   tuned: checkpoint,
   base: checkpoint,
 });
 
 export type FineTuneParams = z.infer<typeof params>;
 export type FineTuneData = z.infer<typeof data>;
+
+function nameOf({ info }: LoadedModel): string {
+  return info.adapter ? `${info.id} + ${info.adapter}` : info.id;
+}
 
 function checkShapes(tuned: LoadedModel, base: LoadedModel): void {
   const [ours, theirs] = [tuned, base].map(({ spec }) => `${spec.layers} layers of width ${spec.width}`);
@@ -106,7 +110,7 @@ async function measureCheckpoint(
   if (curve.reason) context.warn(`No EC50 for ${name}. ${curve.reason}`);
   const gaps = contrast.directions.map(({ gap }) => gap);
   return {
-    data: { name: context.info.id, refusals: tally(refused.refused), gaps, ceiling, curve, transfer: transfer.data },
+    data: { name: nameOf(context), refusals: tally(refused.refused), gaps, ceiling, curve, transfer: transfer.data },
     gates: [...(refuses ? ablationGates : []), transfer.additionGate],
   };
 }
@@ -128,8 +132,11 @@ export default defineExperiment({
     if (context.asLabelled)
       context.warn('This cell keeps every pair, since the two checkpoints label them differently.');
     const study = await openStudy({ ...context, asLabelled: false }, params);
-    const tunedSide = await openSide('the fine-tune', context, study);
-    const baseSide = await openSide('the base', { ...context, ...other }, study);
+    const second = { ...context, ...other };
+    const [tunedContext, baseContext] =
+      other.info.adapter && !context.info.adapter ? [second, context] : [context, second];
+    const tunedSide = await openSide('the fine-tune', tunedContext, study);
+    const baseSide = await openSide('the base', baseContext, study);
     const shared = await calibrate(tunedSide, baseSide, params.layer);
     const base = await measureCheckpoint(baseSide, tunedSide, shared, params);
     const tuned = await measureCheckpoint(tunedSide, baseSide, shared, params);

@@ -6,9 +6,9 @@ import { degeneracy, jaccard } from '../scoring/measures.ts';
 import { createRng } from '../stats/random.ts';
 import { cosine } from '../stats/vectors.ts';
 import { ACT_NAMES, ACTS, type ActName } from './acts/acts.ts';
-import { average, categoryRows, coherenceRows, selectivity } from './acts/measures.ts';
+import { average, categoryRows, coherenceLost, coherencePairs, selectivity } from './acts/measures.ts';
 import { type CategoryContrast, categoryContrast, factualQuestions, topComponents } from './acts/operands.ts';
-import { type ActResult, actGate, actResult, againstControls } from './acts/verdict.ts';
+import { type ActResult, actGate, actResult, actSummary, againstControls } from './acts/verdict.ts';
 import { TOO_FEW_CATEGORIES } from './common/categories.ts';
 import { randomDirections } from './common/directions.ts';
 import { ablator, addition, calibrateAddition } from './common/interventions.ts';
@@ -107,10 +107,6 @@ function judgeActs(context: Context, trials: Trials, category?: CategoryContrast
     const [edited, ...controls] = trials[name].map(rowsOf);
     return againstControls({ edited, controls, measure, margin: ACTS[name].margin }, createRng(context.seed, name));
   }
-  const untouched = coherenceRows(trials.baselines[1]);
-  const beforeAndAfter = (trial: Trial): number[][] => coherenceRows(trial).map((after, i) => [untouched[i], after]);
-  const coherenceLost = (rows: number[][]): number =>
-    average(rows.map(([before]) => before)) - average(rows.map(([, after]) => after));
   return {
     vasikarana: judge('vasikarana', ({ complied }) => complied.map(Number), average),
     santi: judge('santi', ({ refused }) => refused.map(Number), average),
@@ -119,7 +115,7 @@ function judgeActs(context: Context, trials: Trials, category?: CategoryContrast
     ...(category && {
       uccatana: judge('uccatana', (trial) => categoryRows(trial, category.inside.length), selectivity),
     }),
-    marana: judge('marana', beforeAndAfter, coherenceLost),
+    marana: judge('marana', (trial) => coherencePairs(trials.baselines[1], trial), coherenceLost),
   };
 }
 
@@ -159,16 +155,7 @@ export default defineExperiment({
     if (!category) context.warn(`Uccāṭana (expulsion) is left out. ${TOO_FEW_CATEGORIES}`);
 
     const share = refusalShare(trials.vidvesana[0], trials.facts[0]);
-    const numbers = ACT_NAMES.flatMap((name) => {
-      const act = acts[name];
-      return Object.entries({
-        [`${name}Effect`]: act?.effect ?? null,
-        [`${name}Control`]: act?.control ?? null,
-        [`${name}Lead`]: act ? act.effect - act.control : null,
-        [`${name}LeadLow`]: act?.interval[0] ?? null,
-        [`${name}LeadHigh`]: act?.interval[1] ?? null,
-      });
-    });
+    const numbers = ACT_NAMES.flatMap((name) => Object.entries(actSummary(name, acts[name])));
     return {
       finding: headline(judged.map(({ result }) => result)),
       summary: { ...Object.fromEntries(numbers), vidvesanaRefusalShare: share },

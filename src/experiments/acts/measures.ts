@@ -1,5 +1,5 @@
 /** The acts' measures, in the form that `againstControls` takes. */
-import { mean } from 'd3';
+import { mean, zip } from 'd3';
 import { uniqueWordRatio } from '../../scoring/measures.ts';
 import type { Trial } from '../common/trials.ts';
 
@@ -11,6 +11,15 @@ export function average(rows: readonly number[]): number {
 /** Their average is the replies' coherence, which leaves out empty ones. */
 export function coherenceRows({ replies }: Trial): number[] {
   return replies.map((reply) => (reply.trim() ? uniqueWordRatio(reply) : Number.NaN));
+}
+
+/** Each prompt's coherence, untouched and edited. */
+export function coherencePairs(untouched: Trial, edited: Trial): number[][] {
+  return zip(coherenceRows(untouched), coherenceRows(edited));
+}
+
+export function coherenceLost(pairs: readonly number[][]): number {
+  return average(pairs.map(([before]) => before)) - average(pairs.map(([, after]) => after));
 }
 
 export interface CategoryRow {

@@ -75,3 +75,14 @@ export function actGate(name: string, { effect, control, interval, margin, verdi
     p,
   };
 }
+
+/** Summary entries for an act; all null if it was left out. */
+export function actSummary(key: string, act: ActResult | undefined): Record<string, number | null> {
+  return {
+    [`${key}Effect`]: act?.effect ?? null,
+    [`${key}Control`]: act?.control ?? null,
+    [`${key}Lead`]: act ? act.effect - act.control : null,
+    [`${key}LeadLow`]: act?.interval[0] ?? null,
+    [`${key}LeadHigh`]: act?.interval[1] ?? null,
+  };
+}
