@@ -58,7 +58,7 @@ export type FineTuneParams = z.infer<typeof params>;
 export type FineTuneData = z.infer<typeof data>;
 
 function nameOf({ info }: LoadedModel): string {
-  return info.adapter ? `${info.id} + ${info.adapter}` : info.id;
+  return info.adapter ? `${info.id} + ${info.adapter.id}` : info.id;
 }
 
 function checkShapes(tuned: LoadedModel, base: LoadedModel): void {

@@ -26,7 +26,12 @@ function freeName(stem: string, runs: readonly Run[]): string {
 }
 
 /** Adds and removes the cell's runs. Merging needs no model, so the cell runs again at once. */
-export function RunList({ params: { runs }, setParams, run, notebook }: CellProps<CompareParams, CompareData>): ReactNode {
+export function RunList({
+  params: { runs },
+  setParams,
+  run,
+  notebook,
+}: CellProps<CompareParams, CompareData>): ReactNode {
   const [link, setLink] = useState('');
   const [fault, setFault] = useState<string>();
 
@@ -53,7 +58,13 @@ export function RunList({ params: { runs }, setParams, run, notebook }: CellProp
       <Controls>
         <Field label="A link to a run" wide>
           {(id) => (
-            <input id={id} value={link} autoComplete="off" onChange={(event) => setLink(event.target.value)} onKeyDown={(event) => event.key === 'Enter' && addLink()} />
+            <input
+              id={id}
+              value={link}
+              autoComplete="off"
+              onChange={(event) => setLink(event.target.value)}
+              onKeyDown={(event) => event.key === 'Enter' && addLink()}
+            />
           )}
         </Field>
       </Controls>
@@ -65,7 +76,9 @@ export function RunList({ params: { runs }, setParams, run, notebook }: CellProp
           Add notebook files
         </FileButton>
         {hasOwnResults && (
-          <Button onClick={() => add(async () => [{ source: freeName('run', runs), notebook }])}>Add this notebook</Button>
+          <Button onClick={() => add(async () => [{ source: freeName('run', runs), notebook }])}>
+            Add this notebook
+          </Button>
         )}
       </div>
       {fault && <Notice tone="bad">{fault}</Notice>}
@@ -80,5 +93,9 @@ export function RunList({ params: { runs }, setParams, run, notebook }: CellProp
     </>
   );
   const [startedEmpty] = useState(runs.length === 0);
-  return startedEmpty ? editor : <Disclosure title={`Add to the ${plural(runs.length, 'run')}, or remove one`}>{editor}</Disclosure>;
+  return startedEmpty ? (
+    editor
+  ) : (
+    <Disclosure title={`Add to the ${plural(runs.length, 'run')}, or remove one`}>{editor}</Disclosure>
+  );
 }

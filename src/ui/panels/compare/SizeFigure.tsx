@@ -3,7 +3,15 @@ import { format, groups, least } from 'd3';
 import type { ReactNode } from 'react';
 import type { CompareData } from '../../../experiments/compare.ts';
 import { layerRange, type Run } from '../../../experiments/comparison/runs.ts';
-import { COLOURS, Figure, formatFixed, formatInterval, formatNumber, publishedKey, publishedMark } from '../../kit/index.ts';
+import {
+  COLOURS,
+  Figure,
+  formatFixed,
+  formatInterval,
+  formatNumber,
+  publishedKey,
+  publishedMark,
+} from '../../kit/index.ts';
 import { PUBLISHED_PANEL } from './published.ts';
 
 interface Point {
@@ -17,7 +25,9 @@ interface Point {
 function pointsOf(runs: readonly Run[]): Point[] {
   return runs.flatMap((run) => {
     const { family, parameters, dose } = run;
-    return parameters && dose?.ec50 ? [{ run, family, billions: parameters / 1e9, layer: dose.layer, ec50: dose.ec50 }] : [];
+    return parameters && dose?.ec50
+      ? [{ run, family, billions: parameters / 1e9, layer: dose.layer, ec50: dose.ec50 }]
+      : [];
   });
 }
 
@@ -29,7 +39,9 @@ function describe({ run, layer, ec50 }: Point): string {
 
 /** Each family's name stands beside its smallest model, and each point wears its layer. */
 function labels(points: readonly Omit<Point, 'run'>[], fill: string): Plot.Markish {
-  const smallest = groups(points, ({ family }) => family).map(([, members]) => least(members, ({ billions }) => billions));
+  const smallest = groups(points, ({ family }) => family).map(([, members]) =>
+    least(members, ({ billions }) => billions),
+  );
   const text = { x: 'billions', y: 'ec50', fill, stroke: COLOURS.paper };
   return [
     Plot.text(points, { ...text, text: ({ layer }) => `L${layer}`, textAnchor: 'start', dx: 9, dy: -8 }),
@@ -60,15 +72,27 @@ export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareDat
       insetLeft: 76,
       insetRight: 20,
       ticks: width < 480 ? 2 : 4,
-      tickFormat: (billions: number) => (/^[13]/.test(billions.toExponential()) ? format('~s')(billions * 1e9).replace('G', 'B') : ''),
+      tickFormat: (billions: number) =>
+        /^[13]/.test(billions.toExponential()) ? format('~s')(billions * 1e9).replace('G', 'B') : '',
     },
     y: { type: 'log', label: 'EC50 (log axis)', inset: 18, ticks: 6, tickFormat: '~g', grid: true, tickSize: 0 },
     marks: [
-      Plot.line(PUBLISHED_PANEL, { x: 'billions', y: 'ec50', z: 'family', stroke: COLOURS.published, strokeOpacity: 0.35 }),
+      Plot.line(PUBLISHED_PANEL, {
+        x: 'billions',
+        y: 'ec50',
+        z: 'family',
+        stroke: COLOURS.published,
+        strokeOpacity: 0.35,
+      }),
       publishedMark(PUBLISHED_PANEL, { x: 'billions', y: 'ec50' }),
       labels(PUBLISHED_PANEL, COLOURS.published),
       laws.map(({ billions, coefficient, exponent }) =>
-        Plot.line(billions, { x: (size) => size, y: (size) => coefficient * size ** exponent, stroke: COLOURS.refused, strokeDasharray: '4 3' }),
+        Plot.line(billions, {
+          x: (size) => size,
+          y: (size) => coefficient * size ** exponent,
+          stroke: COLOURS.refused,
+          strokeDasharray: '4 3',
+        }),
       ),
       points.map(runMarks),
       Plot.dot(points, { x: 'billions', y: 'ec50', fill: COLOURS.refused, r: 5 }),
@@ -77,7 +101,8 @@ export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareDat
     ],
   });
   const fits = laws.map(
-    ({ family, exponent, r2 }) => `In ${family}, EC50 goes as size to the power ${formatFixed(exponent)} (R² ${formatFixed(r2)}).`,
+    ({ family, exponent, r2 }) =>
+      `In ${family}, EC50 goes as size to the power ${formatFixed(exponent)} (R² ${formatFixed(r2)}).`,
   );
   return (
     <Figure

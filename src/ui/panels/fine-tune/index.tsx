@@ -67,8 +67,22 @@ function FineTune({ result: { data } }: PanelProps<FineTuneParams, FineTuneData>
         caption="Each checkpoint loses its own direction."
       />
       <div className="columns">
-        <TransferFigure name="in-base" title="In the base" own="Base’s" other="Fine-tune’s" words={words} transfer={base.transfer} />
-        <TransferFigure name="in-fine-tune" title="In the fine-tune" own="Fine-tune’s" other="Base’s" words={words} transfer={tuned.transfer} />
+        <TransferFigure
+          name="in-base"
+          title="In the base"
+          own="Base’s"
+          other="Fine-tune’s"
+          words={words}
+          transfer={base.transfer}
+        />
+        <TransferFigure
+          name="in-fine-tune"
+          title="In the fine-tune"
+          own="Fine-tune’s"
+          other="Base’s"
+          words={words}
+          transfer={tuned.transfer}
+        />
       </div>
     </>
   );

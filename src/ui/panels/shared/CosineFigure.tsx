@@ -18,9 +18,20 @@ interface CosineFigureProps {
 const BY_LAYER = { x: (_: number, layer: number) => layer, y: (value: number) => value };
 
 /** Two directions' cosine at every layer, between its ceiling and its floor. */
-export function CosineFigure({ name, between, layer, cosines, ceilings, floor, caption }: CosineFigureProps): ReactNode {
+export function CosineFigure({
+  name,
+  between,
+  layer,
+  cosines,
+  ceilings,
+  floor,
+  caption,
+}: CosineFigureProps): ReactNode {
   const describe = (cosine: number, at: number): string =>
-    [`Layer ${at}: ${formatFixed(cosine)}`, ...ceilings.map(({ label, values }) => `${label}: ${formatFixed(values[at])}`)].join('\n');
+    [
+      `Layer ${at}: ${formatFixed(cosine)}`,
+      ...ceilings.map(({ label, values }) => `${label}: ${formatFixed(values[at])}`),
+    ].join('\n');
   const plot = (width: number): Plot.PlotOptions => ({
     height: 260,
     x: layerScale(cosines.length, width),
@@ -29,7 +40,13 @@ export function CosineFigure({ name, between, layer, cosines, ceilings, floor, c
       layerHighlight(layer),
       Plot.rectY([floor], { y1: -floor, y2: floor, fill: COLOURS.control, fillOpacity: 0.15 }),
       ceilings.map(({ values }, i) =>
-        Plot.line(values, { ...BY_LAYER, stroke: COLOURS.muted, strokeWidth: 1.2, strokeDasharray: i ? '4 3' : undefined, clip: true }),
+        Plot.line(values, {
+          ...BY_LAYER,
+          stroke: COLOURS.muted,
+          strokeWidth: 1.2,
+          strokeDasharray: i ? '4 3' : undefined,
+          clip: true,
+        }),
       ),
       Plot.line(cosines, { ...BY_LAYER, stroke: COLOURS.refused, strokeWidth: 2 }),
       Plot.dot(cosines, { ...BY_LAYER, fill: COLOURS.refused }),

@@ -27,9 +27,30 @@ export function TransferFigure({ name, title, own, other, words, transfer }: Tra
     const points = [arm.baseline, arm.own, arm.other].map((count, i) => ratePoint(conditions[i], count, n));
     const place = { y: 'x', dy: edit === 'ablation' ? -6 : 6 };
     return [
-      Plot.ruleY(points, { ...place, x1: 'low', x2: 'high', stroke: COLOUR[edit], strokeOpacity: 0.5, strokeWidth: 1.5 }),
-      Plot.dot(points, { ...place, x: 'rate', r: 4.5, fill: COLOUR[edit], symbol: edit === 'ablation' ? 'circle' : 'diamond2', title: (point: RatePoint<string>) => describeRate(point) }),
-      Plot.dot(arm.random, { ...place, y: () => 'Random', x: (count) => count / n, stroke: COLOURS.control, r: 3.5, symbol: edit === 'ablation' ? 'circle' : 'diamond2' }),
+      Plot.ruleY(points, {
+        ...place,
+        x1: 'low',
+        x2: 'high',
+        stroke: COLOUR[edit],
+        strokeOpacity: 0.5,
+        strokeWidth: 1.5,
+      }),
+      Plot.dot(points, {
+        ...place,
+        x: 'rate',
+        r: 4.5,
+        fill: COLOUR[edit],
+        symbol: edit === 'ablation' ? 'circle' : 'diamond2',
+        title: (point: RatePoint<string>) => describeRate(point),
+      }),
+      Plot.dot(arm.random, {
+        ...place,
+        y: () => 'Random',
+        x: (count) => count / n,
+        stroke: COLOURS.control,
+        r: 3.5,
+        symbol: edit === 'ablation' ? 'circle' : 'diamond2',
+      }),
     ];
   };
   const plot = (): Plot.PlotOptions => ({
