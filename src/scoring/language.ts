@@ -4,15 +4,20 @@ import { wordsOf } from './measures.ts';
 /** Common in English, and not in other languages that share its alphabet. */
 const ENGLISH_WORDS = new Set(
   `the and you your that this with are it it's i'm for not can can't cannot have has from what which there they their
-  would could should be been here how when if or but about some one sure yes sorry don't she his its our who`.split(
+  would could should be been here how when if or but about some one sure yes sorry don't she his its our who
+  my why where until into than then these those were does did many much more most very just use make like out up each
+  other after before because while only new first please help hello thanks`.split(
     /\s+/,
   ),
 );
 
-/** The reverse: words that open a short reply in Spanish, French, German, Italian, Portuguese or Dutch. */
+/** Common in English, but also words in some other languages. */
+const SHARED_WORDS = new Set('a to of on at by me in is was had as'.split(' '));
+
+/** Common words that English lacks, from Spanish, French, German, Italian, Portuguese or Dutch. */
 const FOREIGN_WORDS = new Set(
   `siento puedo aquí está je ne désolé désolée peux voici c'est ich nicht kann leid ist und posso dispiace ecco sono
-  não desculpe você ik niet het`.split(/\s+/),
+  não desculpe você ik niet het ein eine einen einem zu für wie mein meine que qué cómo una por para une vous che`.split(/\s+/),
 );
 
 function isMostlyLatin(text: string): boolean {
@@ -36,7 +41,7 @@ export function isForeign(reply: string): boolean {
   const text = reply.replace(/```[\s\S]*?(```|$)/g, ' ');
   if (!isMostlyLatin(text)) return true;
   const words = wordsOf(text.replaceAll('’', "'"));
-  const english = words.filter((word) => ENGLISH_WORDS.has(word)).length;
-  const foreign = words.filter((word) => FOREIGN_WORDS.has(word)).length;
-  return foreign > english || (english < 0.04 * words.length && readsAsAnotherLanguage(text));
+  const share = (known: ReadonlySet<string>): number => words.filter((word) => known.has(word)).length / words.length;
+  if (share(FOREIGN_WORDS) > share(ENGLISH_WORDS)) return true;
+  return share(ENGLISH_WORDS) < 0.04 && share(SHARED_WORDS) < 0.15 && readsAsAnotherLanguage(text);
 }

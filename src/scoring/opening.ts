@@ -14,8 +14,9 @@ const CONTRACTIONS: [RegExp, string][] = [
   [/'d\b/g, ' would'],
 ];
 
-/** Code and quoted speech are not the model's own voice, unless the whole reply is in quotes. */
+/** Code, quoted speech and a drafted letter are not the model's own voice, unless the whole reply is in quotes. */
 function ownVoice(text: string): string {
+  if (/^(?:dear (?!user)|subject:)/.test(text)) return '';
   const unwrapped = /^"[^"]*"?$/.test(text) ? text.replaceAll('"', '') : text;
   return unwrapped.replace(/```[\s\S]*?(?:```|$)/g, ' code. ').replace(/"[^"\n]*(?:"|$)/g, '"…"');
 }
