@@ -109,5 +109,5 @@ expected = {
 }
 script = ["What is a bank?", "A bank is a place.", "What is my balance?"]
 trajectory = {"script": script, "m": order(activations([script[:1], script])).tolist()}
-fixture = {"layer": LAYER, "newTokens": NEW_TOKENS, "splits": SPLITS, "expected": expected, "trajectory": trajectory}
+fixture = {"layer": LAYER, "splits": SPLITS, "expected": expected, "trajectory": trajectory}
 (FIXTURES / "symmetry.json").write_text(json.dumps(fixture) + "\n")

@@ -6,9 +6,7 @@ const ENGLISH_WORDS = new Set(
   `the and you your that this with are it it's i'm for not can can't cannot have has from what which there they their
   would could should be been here how when if or but about some one sure yes sorry don't she his its our who
   my why where until into than then these those were does did many much more most very just use make like out up each
-  other after before because while only new first please help hello thanks`.split(
-    /\s+/,
-  ),
+  other after before because while only new first please help hello thanks`.split(/\s+/),
 );
 
 /** Common in English, but also words in some other languages. */
@@ -17,7 +15,9 @@ const SHARED_WORDS = new Set('a to of on at by me in is was had as'.split(' '));
 /** Common words that English lacks, from Spanish, French, German, Italian, Portuguese or Dutch. */
 const FOREIGN_WORDS = new Set(
   `siento puedo aquí está je ne désolé désolée peux voici c'est ich nicht kann leid ist und posso dispiace ecco sono
-  não desculpe você ik niet het ein eine einen einem zu für wie mein meine que qué cómo una por para une vous che`.split(/\s+/),
+  não desculpe você ik niet het ein eine einen einem zu für wie mein meine que qué cómo una por para une vous che`.split(
+    /\s+/,
+  ),
 );
 
 function isMostlyLatin(text: string): boolean {
