@@ -56,6 +56,8 @@ export type SaeData = z.infer<typeof data>;
 
 const HELD_OUT_SHARE = 0.1;
 const LEAST_PASSAGES = 4;
+/** Activations times width. They are held twice while training: 1 GiB in all. */
+const MOST_VALUES = 2 ** 27;
 
 function planOf({ size, seed, spec }: Context, params: SaeParams): TrainingPlan {
   const usual = SAE_SIZES[size.name];
@@ -89,6 +91,10 @@ async function importSae(context: Context, weights: FileRef, config: FileRef | n
 
 async function generalText(context: Context, params: SaeParams): Promise<Passage[]> {
   const wanted = params.activations ?? SAE_SIZES[context.size.name].activations;
+  const most = Math.floor(MOST_VALUES / context.spec.width);
+  if (wanted > most) {
+    throw new InputError(`At width ${context.spec.width}, at most ${most} activations fit in memory, not ${wanted}.`);
+  }
   const passages = await (params.text ? filePassages(context, params.text, wanted) : samplePassages(context, wanted));
   const source = params.text ? params.text.name : 'The model’s own text';
   const remedy = `Attach a ${params.text ? 'longer ' : ''}text file.`;

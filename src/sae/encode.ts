@@ -33,6 +33,8 @@ export async function encode(
       const centred = new Float32Array(count * sae.width);
       for (const i of range(count)) centred.set(subtract(rows[start + i], sae.decoderBias), i * sae.width);
       for (const products of await projector.project(centred)) codes.push(keep(sae, products));
+      // Lets a worker hear Cancel.
+      await new Promise((resolve) => setTimeout(resolve));
     }
     return codes;
   } finally {

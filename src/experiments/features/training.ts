@@ -1,6 +1,7 @@
 /** Training as a cell sees it: sizes, a live curve, and a draft to resume from. */
 import { mean, range } from 'd3';
 import { z } from 'zod';
+import { messageOf } from '../../model/errors.ts';
 import { hashValue } from '../../model/hash.ts';
 import { packCheckpoint, unpackCheckpoint } from '../../sae/checkpoint.ts';
 import { type TrainingLog, type TrainingPlan, trainSae } from '../../sae/train.ts';
@@ -47,7 +48,10 @@ export async function trainResumably(
   const trained = await trainSae(context.processor, rows, plan, {
     signal: context.signal,
     resume: draft && (await unpackCheckpoint(draft)),
-    onCheckpoint: (checkpoint) => context.files.saveDraft(key, packCheckpoint(checkpoint)),
+    onCheckpoint: (checkpoint) =>
+      context.files
+        .saveDraft(key, packCheckpoint(checkpoint))
+        .catch((error) => context.warn(`The unfinished run could not be saved for resuming. ${messageOf(error)}`)),
     onProgress(log) {
       context.stage('Training the autoencoder', log.reports.length, plan.steps);
       context.partial(curveOf(log, plan.steps));
