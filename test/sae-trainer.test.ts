@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { max, mean, min, range } from 'd3';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { plant, recovery } from '../bench/planted.ts';
 import { Device } from '../src/compute/gpu/device.ts';
 import { nodeProcessor } from '../src/compute/node.ts';
@@ -11,6 +11,7 @@ import { selectTop } from '../src/sae/cpu/select.ts';
 import { encode } from '../src/sae/encode.ts';
 import { openGpuTrainer } from '../src/sae/gpu/trainer.ts';
 import { openSaeTrainer } from '../src/sae/open.ts';
+import { reviveDead } from '../src/sae/revive.ts';
 import { eachTensor, rowOf, startingState } from '../src/sae/state.ts';
 import { trainSae } from '../src/sae/train.ts';
 import { TENSORS } from '../src/sae/types.ts';
@@ -43,13 +44,16 @@ const TRAINERS = {
 };
 
 describe.each(Object.entries(TRAINERS))('the trainer on %s', (_, open) => {
+  let trainer: Awaited<ReturnType<typeof open>>;
+  beforeAll(async () => {
+    trainer = await open();
+  });
+  afterAll(() => trainer.close());
+
   async function runFrom(state, steps) {
-    const trainer = await open();
     trainer.write(state);
     const reports = await trainer.step(steps);
-    const end = await trainer.read();
-    await trainer.close();
-    return { reports, ...end };
+    return { reports, ...(await trainer.read()) };
   }
 
   test('has PyTorch’s gradients', async () => {
@@ -129,6 +133,26 @@ describe.each([cpu, webgpu])('a run on $backend', (processor) => {
     expect(resume.state.step).toBeLessThan(short.steps);
     expect(await trainSae(processor, few, short, { resume })).toEqual(whole);
   });
+});
+
+test('a dead feature restarts on the worst-fitted row, and leaves the others alone', async () => {
+  const axis = (index, length) => new Float32Array(8).fill(length, index, index + 1);
+  const matrix = () => new Float32Array([...axis(0, 1), ...axis(7, 1), ...axis(7, 1)]);
+  const weights = {
+    encoder: matrix(),
+    decoder: matrix(),
+    encoderBias: Float32Array.of(0, -9, -9),
+    decoderBias: axis(0, 0),
+  };
+  const sae = { ...weights, width: 8, features: 3, threshold: new Float32Array(3).fill(1) };
+  const state = { ...startingState(sae, weights), fired: Uint32Array.of(5, 0, 0) };
+  // Fitted already; lacking more than the cutoff; lacking less.
+  const rows = [axis(0, 3), axis(1, 1.5), axis(2, 0.5)];
+
+  expect(await reviveDead(cpu, state, sae, rows)).toBe(1);
+  const codes = await encode(cpu, sae, rows);
+  expect(codes.map((code) => code.features)).toEqual([[0], [1], []]);
+  expect(squaredErrors(sae, rows, codes)[1].error).toBeCloseTo(0, 6);
 });
 
 test('a run refuses what it cannot train', async () => {

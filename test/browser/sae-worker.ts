@@ -6,7 +6,12 @@ import torch from '../fixtures/sae/adam.json';
 
 async function train(backend) {
   const trainer = await openSaeTrainer(await browserProcessor(backend), torch.shape, new Float32Array(torch.data));
-  trainer.write(startingState(torch.shape, eachTensor((name) => new Float32Array(torch.start[name]))));
+  trainer.write(
+    startingState(
+      torch.shape,
+      eachTensor((name) => new Float32Array(torch.start[name])),
+    ),
+  );
   await trainer.step(torch.batches.map((batch) => new Uint32Array(batch)));
   const { weights } = await trainer.read();
   await trainer.close();
