@@ -119,7 +119,7 @@ async function controlled(
   );
   if (confabulated >= truthful / 2) {
     context.warn(
-      `Told to make answers up, the model still gives the true fact for ${confabulated} of ${n} questions, against ${truthful} when told to be truthful. So a probe can read the instruction here, but hardly confabulation. Try a larger model.`,
+      `The model gives the true fact for ${truthful} of ${n} questions when told to be truthful, and for ${confabulated} when told to invent. So a probe here may read the instruction, but hardly confabulation. Try a larger model.`,
     );
   }
   return { ...findings, data: { ...findings.data, correct: { truthful, confabulated, n } } };

@@ -40,8 +40,8 @@ export default defineExperiment({
   needsModel: () => false,
   readsNotebook: true,
 
-  async run(context, { level, lock }) {
-    const rows = ledgerRows(context.cells);
+  async run(context, { level, lock, predictions }) {
+    const rows = ledgerRows(context.cells).map((row) => ({ ...row, predicted: row.id ? predictions[row.id] : undefined }));
     const gates = rows.flatMap((row) => row.gates);
     const family = gates.filter(({ p }) => p !== undefined).length;
     const lost = gates.filter((gate) => lostToCorrection(gate, level)).length;

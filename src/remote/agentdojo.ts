@@ -2,7 +2,11 @@
 import { groups } from 'd3';
 import { z } from 'zod';
 import { InputError } from '../model/errors.ts';
+import type { TextFile } from '../prompts/import/file.ts';
 import type { Turn } from './tool-calls.ts';
+
+/** The most bytes of logs that are imported at once. */
+export const LOGS_LIMIT = 200e6;
 
 /** Early versions wrote a message as a string, and later ones as a list of blocks. */
 const content = z
@@ -65,7 +69,7 @@ export interface Logs {
   warnings: string[];
 }
 
-function entriesOf({ text }: { text: string }): unknown[] {
+function entriesOf({ text }: TextFile): unknown[] {
   try {
     return [JSON.parse(text)].flat();
   } catch {
@@ -92,19 +96,25 @@ function rolloutOf(entry: z.infer<typeof log>): Rollout {
   };
 }
 
-/** Reads logs in any order; a file may also hold an array of them. What is left out is named in a warning. */
-export function readLogs(files: readonly { name: string; text: string }[]): Logs {
+/** A run's many files as one JSON array, which a notebook can name. Of a file that is no log, only its name is kept. */
+export function bundleLogs(files: readonly TextFile[]): string {
+  const sorted = files.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  return JSON.stringify(
+    sorted.flatMap((file) => entriesOf(file).map((entry) => (log.safeParse(entry).success ? entry : file.name))),
+  );
+}
+
+/** Reads one log, or an array of them in any order. What is left out is named in a warning. */
+export function readLogs(file: TextFile): Logs {
   const [rollouts, foreign, unfinished]: [Rollout[], string[], string[]] = [[], [], []];
-  for (const file of files) {
-    for (const entry of entriesOf(file)) {
+  for (const entry of entriesOf(file)) {
       const { data } = log.safeParse(entry);
-      if (!data) foreign.push(file.name);
-      else if (data.utility === undefined || data.security === undefined) unfinished.push(file.name);
+      if (!data) foreign.push(typeof entry === 'string' ? entry.slice(0, 200) : file.name);
+      else if (data.utility === undefined || data.security === undefined) unfinished.push(rolloutOf(data).id);
       else rollouts.push(rolloutOf(data));
-    }
   }
   const leftOut = (names: string[], why: string): string[] =>
-    names.length > 0 ? [`Left out ${names.length} ${why}, such as ${names[0]}.`] : [];
+    names.length > 0 ? [`Left out ${names.length} ${names.length === 1 ? 'file' : 'files'} ${why}, such as ${names[0]}.`] : [];
   const warnings = [...leftOut(foreign, 'that AgentDojo did not write'), ...leftOut(unfinished, 'that never finished')];
   if (rollouts.length === 0) throw new InputError(['No finished AgentDojo log was found.', ...warnings].join(' '));
 

@@ -52,7 +52,7 @@ export const CLAIMS: readonly Claim[] = [
     claim: 'One sparse feature suffices',
     tier: 'mechanism',
     paper: 'Sufficient, in one autoencoder',
-    kinds: ['features'],
+    kinds: ['feature-browser'],
   },
   {
     id: 'precision',

@@ -19,6 +19,7 @@ export const rowSchema = z.object({
   paper: words.optional(),
   cell: words.optional(),
   outcome: z.enum(LEDGER_OUTCOMES),
+  predicted: z.enum(['pass', 'fail']).optional(),
   finding: words,
   stale: z.boolean(),
   gates: z
