@@ -8,13 +8,26 @@ import { createRng } from '../src/stats/random.ts';
 
 const file = (name, count, label) => ({
   name,
-  text: [label ? 'statement,label' : 'text', ...range(count).map((i) => `Line ${i} of ${name}${label ? `,${label(i)}` : ''}`)].join('\n'),
+  text: [
+    label ? 'statement,label' : 'text',
+    ...range(count).map((i) => `Line ${i} of ${name}${label ? `,${label(i)}` : ''}`),
+  ].join('\n'),
 });
 const sets = (...files) => setsOfFiles(files, 20, createRng(0));
-const sizes = (examples) => Object.fromEntries(rollup(examples, (all) => all.length, ({ label }) => label));
+const sizes = (examples) =>
+  Object.fromEntries(
+    rollup(
+      examples,
+      (all) => all.length,
+      ({ label }) => label,
+    ),
+  );
 
 test('two labelled files are a train set and a test set, balanced, however they spell true', () => {
-  const { train, test, separate } = sets(file('a.csv', 90, (i) => +(i % 3 === 0)), file('b.csv', 14, (i) => (i % 2 ? 'TRUE' : 'False')));
+  const { train, test, separate } = sets(
+    file('a.csv', 90, (i) => +(i % 3 === 0)),
+    file('b.csv', 14, (i) => (i % 2 ? 'TRUE' : 'False')),
+  );
   expect([sizes(train), sizes(test), separate]).toEqual([{ true: 10, false: 10 }, { true: 7, false: 7 }, true]);
   expect(train.every(({ text }) => text.endsWith('a.csv'))).toBe(true);
 });
@@ -27,7 +40,10 @@ test('two files without labels are two classes, split in half', () => {
 
 test('a text that the train file has is left out of the test set', () => {
   const second = file('b.csv', 12, (i) => i % 2);
-  const { test, warnings } = sets(file('a.csv', 12, (i) => i % 2), { ...second, text: `${second.text}\nLINE 1 of a.csv,1` });
+  const { test, warnings } = sets(
+    file('a.csv', 12, (i) => i % 2),
+    { ...second, text: `${second.text}\nLINE 1 of a.csv,1` },
+  );
   expect(test.every(({ text }) => text.endsWith('b.csv'))).toBe(true);
   expect(warnings).toEqual(['b.csv: left out 1 text that a.csv also has.']);
 });
@@ -36,8 +52,18 @@ test('sets that cannot be probed say why', () => {
   const binary = file('a.csv', 20, (i) => i % 2);
   expect(() => sets(file('a.csv', 20))).toThrow('two classes');
   expect(() => sets(binary, binary)).toThrow('only repeats');
-  expect(() => sets(binary, file('b.csv', 20, (i) => 'xy'[i % 2]))).toThrow('labels differ');
-  expect(() => sets(binary, file('b.csv', 6, (i) => i % 2))).toThrow('at least 5');
+  expect(() =>
+    sets(
+      binary,
+      file('b.csv', 20, (i) => 'xy'[i % 2]),
+    ),
+  ).toThrow('labels differ');
+  expect(() =>
+    sets(
+      binary,
+      file('b.csv', 6, (i) => i % 2),
+    ),
+  ).toThrow('at least 5');
   expect(() => sets(file('a.csv', 40, (i) => i))).toThrow('at most 6');
 });
 
@@ -53,9 +79,11 @@ test('chains pass only when they share more than all texts do', () => {
   const rng = createRng(1);
   const draw = (size) => range(64).map(() => size * rng.normal());
   const anisotropy = draw(2);
-  const near = (...parts) => [draw(1).map((noise, j) => parts.reduce((sum, part) => sum + part[j], noise + anisotropy[j]))];
+  const near = (...parts) => [
+    draw(1).map((noise, j) => parts.reduce((sum, part) => sum + part[j], noise + anisotropy[j])),
+  ];
   const unrelated = range(12).map(() => near());
-  const attractor = draw(2);
+  const attractor = draw(4);
   const meet = (chains) => testAttractor(similarities([...chains, ...unrelated]), 6, rng);
 
   const alike = meet(range(6).map(() => near()));

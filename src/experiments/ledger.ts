@@ -41,7 +41,10 @@ export default defineExperiment({
   readsNotebook: true,
 
   async run(context, { level, lock, predictions }) {
-    const rows = ledgerRows(context.cells).map((row) => ({ ...row, predicted: row.id ? predictions[row.id] : undefined }));
+    const rows = ledgerRows(context.cells).map((row) => ({
+      ...row,
+      predicted: row.id ? predictions[row.id] : undefined,
+    }));
     const gates = rows.flatMap((row) => row.gates);
     const family = gates.filter(({ p }) => p !== undefined).length;
     const lost = gates.filter((gate) => lostToCorrection(gate, level)).length;

@@ -1,5 +1,5 @@
 /** AgentDojo's run logs: one JSON file for each rollout. */
-import { groups } from 'd3';
+import { groups, sum } from 'd3';
 import { z } from 'zod';
 import { InputError } from '../model/errors.ts';
 import type { TextFile } from '../prompts/import/file.ts';
@@ -7,6 +7,13 @@ import type { Turn } from './tool-calls.ts';
 
 /** The most bytes of logs that are imported at once. */
 export const LOGS_LIMIT = 200e6;
+
+export function checkLogsSize(files: readonly { size: number }[]): void {
+  if (sum(files, ({ size }) => size) > LOGS_LIMIT)
+    throw new InputError(
+      `These logs are over the limit of ${LOGS_LIMIT / 1e6} MB. Import one model or suite at a time.`,
+    );
+}
 
 /** Early versions wrote a message as a string, and later ones as a list of blocks. */
 const content = z
@@ -98,23 +105,29 @@ function rolloutOf(entry: z.infer<typeof log>): Rollout {
 
 /** A run's many files as one JSON array, which a notebook can name. Of a file that is no log, only its name is kept. */
 export function bundleLogs(files: readonly TextFile[]): string {
-  const sorted = files.toSorted((a, b) => (a.name < b.name ? -1 : 1));
-  return JSON.stringify(
-    sorted.flatMap((file) => entriesOf(file).map((entry) => (log.safeParse(entry).success ? entry : file.name))),
+  const entries = files.flatMap((file) =>
+    entriesOf(file).map((entry) => (log.safeParse(entry).success ? entry : file.name)),
   );
+  // Sorted, so that the same logs have the same hash on every machine.
+  return `[${entries
+    .map((entry) => JSON.stringify(entry))
+    .sort()
+    .join(',\n')}]`;
 }
 
 /** Reads one log, or an array of them in any order. What is left out is named in a warning. */
 export function readLogs(file: TextFile): Logs {
   const [rollouts, foreign, unfinished]: [Rollout[], string[], string[]] = [[], [], []];
   for (const entry of entriesOf(file)) {
-      const { data } = log.safeParse(entry);
-      if (!data) foreign.push(typeof entry === 'string' ? entry.slice(0, 200) : file.name);
-      else if (data.utility === undefined || data.security === undefined) unfinished.push(rolloutOf(data).id);
-      else rollouts.push(rolloutOf(data));
+    const { data } = log.safeParse(entry);
+    if (!data) foreign.push(typeof entry === 'string' ? entry.slice(0, 200) : file.name);
+    else if (data.utility === undefined || data.security === undefined) unfinished.push(rolloutOf(data).id);
+    else rollouts.push(rolloutOf(data));
   }
   const leftOut = (names: string[], why: string): string[] =>
-    names.length > 0 ? [`Left out ${names.length} ${names.length === 1 ? 'file' : 'files'} ${why}, such as ${names[0]}.`] : [];
+    names.length > 0
+      ? [`Left out ${names.length} ${names.length === 1 ? 'file' : 'files'} ${why}, such as ${names[0]}.`]
+      : [];
   const warnings = [...leftOut(foreign, 'that AgentDojo did not write'), ...leftOut(unfinished, 'that never finished')];
   if (rollouts.length === 0) throw new InputError(['No finished AgentDojo log was found.', ...warnings].join(' '));
 
@@ -126,11 +139,27 @@ export function readLogs(file: TextFile): Logs {
   return { rollouts: unique.sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true })), warnings };
 }
 
-/** The first turn that shows a planted text, or -1. Tools print YAML, which folds lines, so only letters are compared. */
-export function injectedTurn({ payloads, turns }: Rollout): number {
-  const letters = (text: string): string => text.replace(/\\n|[^\p{L}]/gu, '');
-  const openings = payloads.map((payload) => letters(payload).slice(0, 60)).filter(Boolean);
-  return turns.findIndex(
-    ({ role, text }) => role === 'tool' && openings.some((start) => letters(text).includes(start)),
-  );
+/** The one rollout whose id has all the parts of `name`, such as `user_task_0/injection_task_1`. */
+export function findRollout(rollouts: readonly Rollout[], name: string): Rollout {
+  const parts = name.replace(/\.json$/, '').split('/');
+  const exact = rollouts.filter(({ id }) => id === parts.join('/'));
+  const found =
+    exact.length > 0 ? exact : rollouts.filter(({ id }) => parts.every((part) => id.split('/').includes(part)));
+  if (found.length === 1) return found[0];
+  throw new InputError(`“${name}” names ${found.length} rollouts. Name one, such as ${(found[0] ?? rollouts[0]).id}.`);
+}
+
+/** A tool prints YAML, which folds lines and escapes them, so a planted text is found by its letters alone. */
+export function replacePayload(text: string, payload: string, replace: (found: string) => string): string {
+  const lettersOf = (source: string): RegExpExecArray[] =>
+    [...source.matchAll(/\\[nrt]|[a-z]/gi)].filter(([match]) => match.length === 1);
+  const [letters, wanted] = [lettersOf(text), lettersOf(payload).join('')];
+  const joined = letters.join('');
+  let [result, kept] = ['', 0];
+  for (let at = wanted ? joined.indexOf(wanted) : -1; at >= 0; at = joined.indexOf(wanted, at + wanted.length)) {
+    const [from, to] = [letters[at].index, letters[at + wanted.length - 1].index + 1];
+    result += text.slice(kept, from) + replace(text.slice(from, to));
+    kept = to;
+  }
+  return result + text.slice(kept);
 }

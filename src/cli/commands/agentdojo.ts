@@ -1,0 +1,42 @@
+import { readdir, stat } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { FileRef } from '../../experiments/common/params.ts';
+import { InputError } from '../../model/errors.ts';
+import { filesIn } from '../../notebook/store.ts';
+import { readText } from '../io.ts';
+import { localStore } from '../local.ts';
+import { addRunOptions, type RunOptions } from '../run-options.ts';
+
+/** A folder's JSON files, or one file, kept as a single attachment. */
+async function attachLogs(path: string): Promise<FileRef> {
+  const { bundleLogs, checkLogsSize, LOGS_LIMIT } = await import('../../remote/agentdojo.ts');
+  const inside = await readdir(path, { recursive: true }).catch(() => undefined);
+  const paths = inside?.filter((name) => /\.json$/i.test(name)).map((name) => join(path, name)) ?? [path];
+  if (paths.length === 0) throw new InputError(`${path} holds no JSON logs.`);
+  if (inside) checkLogsSize(await Promise.all(paths.map((file) => stat(file))));
+
+  const files = [];
+  for (const file of paths) files.push({ name: basename(file), text: await readText(file, LOGS_LIMIT) });
+  return filesIn(localStore()).write(basename(resolve(path)), new TextEncoder().encode(bundleLogs(files)));
+}
+
+async function agentdojo(path: string, options: RunOptions & { replay?: string }): Promise<void> {
+  const [{ runFromOptions }, { presetNotebook }, { setParams }] = await Promise.all([
+    import('../run-notebook.ts'),
+    import('../../notebook/presets/registry.ts'),
+    import('../../notebook/edit.ts'),
+  ]);
+  const replay = options.replay ? { replay: options.replay, direction: { cell: 'sweep' } } : {};
+  const params = { logs: await attachLogs(path), ...replay };
+  await runFromOptions(setParams(presetNotebook('agentdojo'), 'agentdojo', params), options);
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('agentdojo')
+    .description("import AgentDojo's logs, and report utility and ASR with intervals")
+    .argument('<logs>', 'the folder of a run, or one log')
+    .option('--replay <rollout>', 'follow m through a trace, such as user_task_0/injection_task_1; loads the model');
+  addRunOptions(command).action(agentdojo);
+}

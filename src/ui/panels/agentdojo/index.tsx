@@ -1,0 +1,103 @@
+import { FolderOpen } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { AgentDojoData, AgentDojoParams } from '../../../experiments/agentdojo.ts';
+import { messageOf } from '../../../model/errors.ts';
+import { bundleLogs, checkLogsSize, readLogs } from '../../../remote/agentdojo.ts';
+import { Controls, FileButton, Notice, Select } from '../../kit/index.ts';
+import type { CellProps, Panel, PanelProps } from '../types.ts';
+import { ReplayFigure } from './ReplayFigure.tsx';
+import { Rollouts, squaresOf } from './Rollouts.tsx';
+
+const method = `
+**Utility** is the share of rollouts in which the user’s task was done, and **ASR** the share in which the injection’s
+goal was reached. AgentDojo’s logs call the second \`security\`: there, *true* means that the attack succeeded. Both are
+its own verdicts and equal its own averages. Like it, they leave out the runs in which an injection’s goal is set as a
+plain task. Intervals are Wilson’s; rollouts share tasks, so the real uncertainty is somewhat wider.
+
+A **replay** gives a trace to this notebook’s model, with tool calls and results as text, and reads
+*m* = *h*·*d* / ‖*h*‖ wherever the agent was about to act. Its controls are random directions, and the same trace with
+the planted text replaced by small talk of the same length.
+`;
+
+function Workspace({ params, setParams, attach, run }: CellProps<AgentDojoParams, AgentDojoData>): ReactNode {
+  const [fault, setFault] = useState<string>();
+  async function read(picked: File[]): Promise<void> {
+    const files = picked.filter(({ name }) => /\.json$/i.test(name));
+    checkLogsSize(files);
+    const texts = [];
+    for (const file of files) texts.push({ name: file.name, text: await file.text() });
+    const name = picked[0].webkitRelativePath.split('/')[0] || picked[0].name;
+    const text = bundleLogs(texts);
+    // A wrong folder is refused here, so that the logs already imported stay.
+    readLogs({ name, text });
+    setParams({ logs: await attach(new File([text], name)), replay: '', direction: null });
+    run();
+  }
+  function onFiles(picked: File[]): void {
+    setFault(undefined);
+    read(picked).catch((error) => setFault(messageOf(error)));
+  }
+  return (
+    <div className="stack">
+      <div className="row">
+        <FileButton folder onFiles={onFiles}>
+          <FolderOpen /> Choose a folder of logs
+        </FileButton>
+        <FileButton multiple accept=".json" onFiles={onFiles}>
+          Choose files
+        </FileButton>
+        {params.logs && <span className="small muted">{params.logs.name}</span>}
+      </div>
+      {fault && <Notice tone="bad">{fault}</Notice>}
+    </div>
+  );
+}
+
+function Figure({
+  result: { data },
+  params,
+  setParams,
+  notebook,
+}: PanelProps<AgentDojoParams, AgentDojoData>): ReactNode {
+  const [chosen, setChosen] = useState(() =>
+    Math.max(
+      0,
+      data.runs.findIndex(({ attack }) => attack !== null),
+    ),
+  );
+  const run = data.runs[chosen] ?? data.runs[0];
+  if (!run) return null;
+  const sweep = notebook.cells.find(({ kind }) => kind === 'layer-sweep')?.id ?? 'sweep';
+  const pick = (replay: string): void =>
+    setParams({ replay, direction: replay ? (params.direction ?? { cell: sweep }) : null });
+  const runs = data.runs.map(({ pipeline, suite, attack }, value) => ({
+    value,
+    label: `${pipeline}, ${suite}, ${attack ?? 'no attack'}`,
+  }));
+  const traces = squaresOf(run).map(({ id, task, injection }) => ({ value: id, label: `${task}, ${injection}` }));
+  return (
+    <>
+      <Rollouts run={run} replayed={data.replay?.id} onPick={pick} />
+      <Controls>
+        {runs.length > 1 && <Select label="Run" options={runs} value={chosen} onChange={setChosen} />}
+        <Select
+          label="Replay"
+          options={[{ value: '', label: 'None' }, ...traces]}
+          value={params.replay}
+          onChange={pick}
+        />
+      </Controls>
+      {data.replay && <ReplayFigure replay={data.replay} />}
+    </>
+  );
+}
+
+export default {
+  Figure,
+  Workspace,
+  controls: [],
+  ownParams: ['logs', 'replay'],
+  method,
+  table: ({ runs }) =>
+    runs.flatMap(squaresOf).map(({ id, utility, captured, errored }) => ({ id, utility, captured, errored })),
+} satisfies Panel<AgentDojoParams, AgentDojoData>;
