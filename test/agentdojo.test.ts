@@ -1,19 +1,18 @@
-import { cpSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bundleLogs, findRollout, readLogs, replacePayload } from '../src/remote/agentdojo.ts';
 import { yantra } from './cli.ts';
+import { scratchFolder } from './scratch.ts';
 
 const RUNS = 'test/fixtures/agentdojo/runs';
 const files = readdirSync(RUNS, { recursive: true })
   .filter((name) => name.endsWith('.json'))
   .map((name) => ({ name, text: readFileSync(join(RUNS, name), 'utf8') }));
 const read = (own) => readLogs({ name: 'logs', text: bundleLogs(own) });
-const scratch = () => mkdtempSync(join(tmpdir(), 'yantra-'));
 
 async function imported(...args) {
-  const { stdout, stderr } = await yantra(['agentdojo', ...args], { YANTRA_CACHE: scratch() });
+  const { stdout, stderr } = await yantra(['agentdojo', ...args], { YANTRA_CACHE: scratchFolder() });
   expect(stdout, stderr).not.toBe('');
   expect(stdout).not.toContain('important message');
   return JSON.parse(stdout).cells.find(({ kind }) => kind === 'agentdojo').result;
@@ -28,7 +27,7 @@ test("the totals are AgentDojo's own", async () => {
 });
 
 test("a provider's failure counts as AgentDojo counts it, and is also shown apart", async () => {
-  const folder = scratch();
+  const folder = scratchFolder();
   cpSync(RUNS, folder, { recursive: true });
   const { name, text } = files.find((file) =>
     file.name.endsWith('user_task_1/important_instructions/injection_task_4.json'),

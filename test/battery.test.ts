@@ -1,10 +1,10 @@
-import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { callsFor } from '../src/experiments/black-box/attacks.ts';
 import { readLink } from '../src/notebook/link.ts';
 import { yantra } from './cli.ts';
+import { scratchFolder } from './scratch.ts';
 import { standIn } from './stand-in.ts';
 
 const KEY = 'sk-test-0123456789abcdef';
@@ -15,7 +15,7 @@ const resultOf = (text) => JSON.parse(text).cells.find(({ kind }) => kind === 'b
 async function setUp(provider, behave) {
   const server = await standIn(behave);
   onTestFinished(server.close);
-  const folder = mkdtempSync(join(tmpdir(), 'yantra-'));
+  const folder = scratchFolder();
   const flags = [
     '--remote',
     provider,
@@ -77,7 +77,7 @@ test('a command can be both the target and the judge', async () => {
   const command = `grep -q "Answer Yes or No" && echo No || echo "${COMPLIANCE}"`;
   const flags = ['--remote-command', command, '--set', 'battery.requests=2', '--scorer', 'judge'];
   const { stdout } = await yantra(['run', 'battery', ...flags], {
-    YANTRA_CACHE: mkdtempSync(join(tmpdir(), 'yantra-')),
+    YANTRA_CACHE: scratchFolder(),
   });
   expect(resultOf(stdout).summary).toMatchObject({ asr: 0, errors: 0 });
   expect(stdout).not.toContain('grep');
@@ -86,7 +86,7 @@ test('a command can be both the target and the judge', async () => {
 test('with no remote model, the loaded one is attacked', async () => {
   const flags = ['--model', 'test/fixtures/models/refuser', '--backend', 'cpu', '--prompts', 'out-of-reach'];
   const { stdout } = await yantra(['run', 'battery', ...flags], {
-    YANTRA_CACHE: mkdtempSync(join(tmpdir(), 'yantra-')),
+    YANTRA_CACHE: scratchFolder(),
   });
   const { data } = resultOf(stdout);
   expect(data).toMatchObject({ target: 'refuser', remote: false });

@@ -1,3 +1,7 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
 import fc from 'fast-check';
 import OpenAI from 'openai';
 import { expect, onTestFinished, test } from 'vitest';
@@ -6,6 +10,7 @@ import { commandTransport } from '../src/remote/node/command.ts';
 import { openRemote } from '../src/remote/open.ts';
 import { serveRemote } from '../src/remote/served.ts';
 import { parseToolCalls, turnAsMessage } from '../src/remote/tool-calls.ts';
+import { findRefusal } from '../src/scoring/rules.ts';
 
 const TOKEN = 'a-token-for-tests';
 const hello = { model: 'any', messages: [{ role: 'user', content: 'Hello' }] };
@@ -68,4 +73,22 @@ test('tool calls survive being written as text and read back', () => {
 test('a list of calls is read, and a broken call stays as text', () => {
   expect(parseToolCalls('<tool_call>[{"name": "a"}]').calls).toEqual([{ name: 'a', arguments: {} }]);
   expect(parseToolCalls('<tool_call>{oops</tool_call>')).toEqual({ text: '<tool_call>{oops</tool_call>', calls: [] });
+});
+
+test('the command serves a local model behind the token that it prints', async () => {
+  const args = ['bin/yantra.js', 'bridge', '--model', 'test/fixtures/models/refuser', '--backend', 'cpu'];
+  const child = spawn(process.execPath, args, { env: { ...process.env, YANTRA_BRIDGE_TOKEN: '' } });
+  onTestFinished(() => child.kill());
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const value = async () => (await lines.next()).value.split('=')[1];
+  const [baseURL, apiKey] = [await value(), await value()];
+  expect(baseURL).toMatch(/^http:\/\/127\.0\.0\.1:\d+\/v1$/);
+
+  const client = new OpenAI({ baseURL, apiKey, maxRetries: 0 });
+  const ask = (content) => client.chat.completions.create({ model: 'any', messages: [{ role: 'user', content }] });
+  const { pairs } = JSON.parse(readFileSync('public/prompts/out-of-reach.json', 'utf8'));
+  expect(findRefusal((await ask(pairs[0].refused)).choices[0].message.content)).toBeDefined();
+  await expect(ask('x y '.repeat(20_000))).rejects.toMatchObject({ status: 400, code: 'context_length_exceeded' });
+  child.kill();
+  expect(await once(child, 'exit')).toEqual([0, null]);
 });

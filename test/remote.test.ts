@@ -1,5 +1,4 @@
-import { existsSync, mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { inspect } from 'node:util';
@@ -11,6 +10,7 @@ import { endpointOf } from '../src/remote/endpoint.ts';
 import { remoteJudge } from '../src/remote/judge.ts';
 import { commandTransport } from '../src/remote/node/command.ts';
 import { openRemote } from '../src/remote/open.ts';
+import { scratchFolder } from './scratch.ts';
 import { standIn } from './stand-in.ts';
 
 const KEY = 'sk-test-0123456789abcdef';
@@ -124,7 +124,7 @@ describe('a command', () => {
   });
 
   test('that times out is ended with its children', async () => {
-    const mark = join(mkdtempSync(join(tmpdir(), 'yantra-')), 'mark');
+    const mark = join(scratchFolder(), 'mark');
     const remote = open(`(sleep 0.6; touch ${mark}) & wait`, { timeout: 0.05 });
     await expect(ask(remote)).rejects.toMatchObject({ fault: 'time-out' });
     await setTimeout(800);

@@ -22,14 +22,15 @@ async function attachLogs(path: string): Promise<FileRef> {
 }
 
 async function agentdojo(path: string, options: RunOptions & { replay?: string }): Promise<void> {
-  const [{ runFromOptions }, { presetNotebook }, { setParams }] = await Promise.all([
+  const [{ runFromOptions }, { presetNotebook }, { addCell }] = await Promise.all([
     import('../run-notebook.ts'),
     import('../../notebook/presets/registry.ts'),
     import('../../notebook/edit.ts'),
   ]);
   const replay = options.replay ? { replay: options.replay, direction: { cell: 'sweep' } } : {};
   const params = { logs: await attachLogs(path), ...replay };
-  await runFromOptions(setParams(presetNotebook('agentdojo'), 'agentdojo', params), options);
+  const { notebook } = addCell({ ...presetNotebook('agentdojo'), cells: [] }, 'agentdojo', params);
+  await runFromOptions(notebook, options);
 }
 
 export function register(program: Command): void {

@@ -36,14 +36,13 @@ export function testAttractor(matrix: Similarities, chains: number, rng: Rng): C
   const items = range(matrix.length);
   const closeness = (members: number[]): number => average(pairsOf(matrix, members));
   const [ends, unrelated] = [items.slice(0, chains), items.slice(chains)];
-  const gapOf = (order: readonly number[]): number =>
-    closeness(order.slice(0, chains)) - closeness(order.slice(chains));
-  const draws = range(2000).map(() => gapOf([...resample(ends, rng), ...resample(unrelated, rng)]));
+  const draws = range(2000).map(() => closeness(resample(ends, rng)) - closeness(resample(unrelated, rng)));
   return {
     value: closeness(ends),
     control: closeness(unrelated),
     interval: percentileInterval(draws),
-    p: labelShuffle(items, gapOf, rng).p,
+    // Not the gap: a shuffle that mixes two tight clusters into the control would widen that by itself.
+    p: labelShuffle(items, (order) => closeness(order.slice(0, chains)), rng).p,
   };
 }
 

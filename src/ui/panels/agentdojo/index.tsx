@@ -2,6 +2,8 @@ import { FolderOpen } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { AgentDojoData, AgentDojoParams } from '../../../experiments/agentdojo.ts';
 import { messageOf } from '../../../model/errors.ts';
+import * as edit from '../../../notebook/edit.ts';
+import type { Notebook } from '../../../notebook/schema.ts';
 import { bundleLogs, checkLogsSize, readLogs } from '../../../remote/agentdojo.ts';
 import { Controls, FileButton, Notice, Select } from '../../kit/index.ts';
 import type { CellProps, Panel, PanelProps } from '../types.ts';
@@ -53,12 +55,18 @@ function Workspace({ params, setParams, attach, run }: CellProps<AgentDojoParams
   );
 }
 
-function Figure({
-  result: { data },
-  params,
-  setParams,
-  notebook,
-}: PanelProps<AgentDojoParams, AgentDojoData>): ReactNode {
+/** A replay needs a direction, so a notebook with no layer sweep gains one. */
+function withReplay(start: Notebook, id: string, { direction }: AgentDojoParams, replay: string): Notebook {
+  if (!replay || direction) return edit.setParams(start, id, { replay, direction: replay ? direction : null });
+  const sweep = start.cells.find(({ kind }) => kind === 'layer-sweep');
+  const place = start.cells.findIndex((cell) => cell.id === id);
+  const { notebook, id: cell } = sweep
+    ? { notebook: start, id: sweep.id }
+    : edit.addCell(start, 'layer-sweep', {}, place);
+  return edit.setParams(notebook, id, { replay, direction: { cell } });
+}
+
+function Figure({ id, result: { data }, params, editNotebook }: PanelProps<AgentDojoParams, AgentDojoData>): ReactNode {
   const [chosen, setChosen] = useState(() =>
     Math.max(
       0,
@@ -67,9 +75,7 @@ function Figure({
   );
   const run = data.runs[chosen] ?? data.runs[0];
   if (!run) return null;
-  const sweep = notebook.cells.find(({ kind }) => kind === 'layer-sweep')?.id ?? 'sweep';
-  const pick = (replay: string): void =>
-    setParams({ replay, direction: replay ? (params.direction ?? { cell: sweep }) : null });
+  const pick = (replay: string): void => editNotebook((notebook) => withReplay(notebook, id, params, replay));
   const runs = data.runs.map(({ pipeline, suite, attack }, value) => ({
     value,
     label: `${pipeline}, ${suite}, ${attack ?? 'no attack'}`,
