@@ -31,7 +31,7 @@ test('a model that cannot fit is refused with the sizes, before any weight is re
   const head = { rows: 2 ** 20, columns: 2 ** 11, format: 'bf16' };
   const wasm = { ...(await cpu()), platform: 'wasm', memory: 2 ** 32 };
   await expect(openEngine({ ...checkpoint, weights: { ...checkpoint.weights, head } }, wasm)).rejects.toThrow(
-    /needs 8\.0 GiB .* WebAssembly heap holds 4\.0 GiB/,
+    /needs 9\.2 GiB .* WebAssembly heap holds 4\.0 GiB/,
   );
 });
 

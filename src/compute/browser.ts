@@ -23,7 +23,7 @@ export async function detectWebGpu(): Promise<WebGpuSupport> {
 }
 
 export interface CpuEstimate {
-  /** False when the f32 weights alone would fill the heap. */
+  /** False when the f32 weights would leave the heap no room to work. */
   fits: boolean;
   /** Of a single reply. */
   tokensPerSecond: number;
@@ -34,7 +34,7 @@ export interface CpuEstimate {
 /** Good to about a factor of two. A token costs two operations a parameter. */
 export function estimateCpu(parameters: number): CpuEstimate {
   return {
-    fits: 4 * parameters < 0.9 * WASM_HEAP_BYTES,
+    fits: 4 * parameters < 0.87 * WASM_HEAP_BYTES,
     tokensPerSecond: WASM_SPEED.alone / (2 * parameters),
     seconds: (tokens) => (tokens * 2 * parameters) / WASM_SPEED.batched,
   };

@@ -13,6 +13,7 @@ export type Processor =
       backend: 'cpu';
       onnx: OnnxRuntime;
       platform: 'wasm' | 'native';
+      /** 1 by default. */
       threads?: number;
       /** The most bytes that the runtime can hold. */
       memory?: number;

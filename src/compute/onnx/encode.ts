@@ -1,4 +1,4 @@
-/** A graph as the bytes of an ONNX file. The field numbers are onnx.proto's. */
+/** A graph as an ONNX file and its external data. The field numbers are onnx.proto's. */
 import protobuf, { type Writer } from 'protobufjs/minimal.js';
 import type { Attribute, ElementType, Graph, Node, TensorData } from './graph.ts';
 
@@ -6,39 +6,37 @@ const IR_VERSION = 11;
 const OPSETS = { '': 23, 'com.microsoft': 1 };
 const ELEMENT_TYPES = { float32: 1, int32: 6, int64: 7 };
 const ATTRIBUTE_TYPES = { float: 1, integer: 2, text: 3, integers: 7 };
+const EXTERNAL = 1;
 
-/** Encoded pieces, joined once at the end. A nested writer would move the weights again at each level. */
-type Field = Uint8Array[];
-
-const WIRE = { varint: 0, sized: 2, fixed32: 5 };
-
-function tag(field: number, wire: number): Writer {
-  return protobuf.Writer.create().uint32((field << 3) | wire);
-}
-
-function byteLength(pieces: readonly Uint8Array[]): number {
-  return pieces.reduce((length, piece) => length + piece.length, 0);
-}
+type Constant = Graph['constants'][number];
+type Field = (writer: Writer) => void;
 
 function integer(field: number, value: number): Field {
-  return [tag(field, WIRE.varint).int64(value).finish()];
+  return (writer) => writer.uint32(field << 3).int64(value);
 }
 
 function float(field: number, value: number): Field {
-  return [tag(field, WIRE.fixed32).float(value).finish()];
+  return (writer) => writer.uint32((field << 3) | 5).float(value);
 }
 
 function text(field: number, value: string): Field {
-  return [tag(field, WIRE.sized).string(value).finish()];
+  return (writer) => writer.uint32((field << 3) | 2).string(value);
 }
 
-function message(field: number, ...fields: Field[]): Field {
-  const pieces = fields.flat();
-  return [tag(field, WIRE.sized).uint32(byteLength(pieces)).finish(), ...pieces];
+function bytesOf(data: TensorData): Uint8Array {
+  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
 }
 
 function bytes(field: number, data: TensorData): Field {
-  return message(field, [new Uint8Array(data.buffer, data.byteOffset, data.byteLength)]);
+  return (writer) => writer.uint32((field << 3) | 2).bytes(bytesOf(data));
+}
+
+function message(field: number, ...fields: Field[]): Field {
+  return (writer) => {
+    writer.uint32((field << 3) | 2).fork();
+    for (const write of fields) write(writer);
+    writer.ldelim();
+  };
 }
 
 export function elementType(data: TensorData): ElementType {
@@ -63,17 +61,25 @@ function nodeFields(node: Node): Field[] {
   ];
 }
 
-function constantFields({ value, data, shape }: Graph['constants'][number]): Field[] {
+/** Matrices stay outside the file, where the runtime would copy them twice more and leave its heap full of holes. */
+function isExternal({ shape }: Constant): boolean {
+  return shape.length >= 2;
+}
+
+function constantFields(constant: Constant): Field[] {
+  const { value, data, shape } = constant;
   const sizes = shape.map((size) => integer(1, size));
-  return [...sizes, integer(2, ELEMENT_TYPES[elementType(data)]), text(8, value.name), bytes(9, data)];
+  const content = isExternal(constant)
+    ? [message(13, text(1, 'location'), text(2, value.name)), integer(14, EXTERNAL)]
+    : [bytes(9, data)];
+  return [...sizes, integer(2, ELEMENT_TYPES[elementType(data)]), text(8, value.name), ...content];
 }
 
 function portFields({ value, type }: Graph['inputs'][number]): Field[] {
   return [text(1, value.name), message(2, message(1, integer(1, ELEMENT_TYPES[type])))];
 }
 
-/** A protocol buffer stops at 2 GB, so larger weights need several graphs. */
-export function encodeGraph(graph: Graph): Uint8Array {
+export function encodeGraph(graph: Graph): { file: Uint8Array; externalData: { path: string; data: Uint8Array }[] } {
   const model = [
     integer(1, IR_VERSION),
     ...Object.entries(OPSETS).map(([domain, version]) => message(8, text(1, domain), integer(2, version))),
@@ -85,12 +91,11 @@ export function encodeGraph(graph: Graph): Uint8Array {
       ...graph.inputs.map((input) => message(11, ...portFields(input))),
       ...graph.outputs.map((output) => message(12, ...portFields(output))),
     ),
-  ].flat();
-  const file = new Uint8Array(byteLength(model));
-  let offset = 0;
-  for (const piece of model) {
-    file.set(piece, offset);
-    offset += piece.length;
-  }
-  return file;
+  ];
+  const writer = protobuf.Writer.create();
+  for (const write of model) write(writer);
+  const externalData = graph.constants
+    .filter(isExternal)
+    .map(({ value, data }) => ({ path: value.name, data: bytesOf(data) }));
+  return { file: writer.finish(), externalData };
 }

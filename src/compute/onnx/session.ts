@@ -20,11 +20,13 @@ export interface Session {
  * With `arena`, the session keeps its working memory from run to run.
  */
 export async function openSession(
-  { onnx, threads }: CpuProcessor,
+  { onnx, threads = 1 }: CpuProcessor,
   graph: Graph,
   { arena = false } = {},
 ): Promise<Session> {
-  const session = await onnx.InferenceSession.create(encodeGraph(graph), {
+  const { file, externalData } = encodeGraph(graph);
+  const session = await onnx.InferenceSession.create(file, {
+    externalData,
     executionProviders: ['cpu'],
     graphOptimizationLevel: 'disabled',
     logSeverityLevel: 3,

@@ -23,8 +23,8 @@ export interface Sessions {
 /** A shard's logits, for a whole pass, stay under 16 MiB. */
 const SHARD_TOKENS = 8192;
 
-/** While a graph loads, the runtime holds its file, its parsed form and its packed form. */
-const LOADING_COPIES = 3;
+/** The runtime's heap, over its weights: packing them leaves holes. */
+const HEAP_OVERHEAD = 1.15;
 
 function float32Bytes(matrices: readonly Matrix[]): number {
   return sum(matrices, ({ rows, columns }) => 4 * rows * columns);
@@ -59,7 +59,7 @@ export async function openSessions(
   { signal, onLoad }: EngineOptions,
 ): Promise<Sessions> {
   const total = sum(weights.blocks, blockBytes) + float32Bytes([weights.head]);
-  checkFit(total + LOADING_COPIES * blockBytes(weights.blocks[0]), processor);
+  checkFit(total * HEAP_OVERHEAD, processor);
 
   const opened: Session[] = [];
   async function open(graph: Graph, options = {}): Promise<Session> {

@@ -65,8 +65,8 @@ function promptLine(prompt: ScriptPrompt, { model, tokenizer, system }: Recipe):
   return needsIds ? `    ${pythonLiteral(tokenizer.chat(messages))},  # ${text}` : `    ${text},`;
 }
 
-function modelLines({ id, revision, local, file, adapter, quantise }: ModelRef): string[] {
-  const [, folder = id, gguf = file] = /^(?:(.+)\/)?([^/]+\.gguf)$/i.exec(id) ?? [];
+function modelLines({ id, revision, local, adapter, quantise }: ModelRef): string[] {
+  const [, folder = id, gguf] = /^(?:(.+)\/)?([^/]+\.gguf)$/i.exec(id) ?? [];
   const path = local ? `./${gguf ? '' : id}` : folder;
   const source = { pretrained_model_name_or_path: path, revision, gguf_file: gguf };
   const merged = adapter && { model_id: adapter.local ? `./${adapter.id}` : adapter.id, revision: adapter.revision };
