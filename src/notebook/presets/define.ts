@@ -1,3 +1,4 @@
+import type { BenchParams } from '../../experiments/bench.ts';
 import type { Cell, Notebook } from '../schema.ts';
 
 /** A cell whose parameters may be left to their defaults. */
@@ -20,3 +21,13 @@ export function note(id: string, ...paragraphs: string[]): CellRecipe {
 
 /** The cell that a `direction` parameter names by default. Presets that share it share its cached replies. */
 export const SWEEP: CellRecipe = { id: 'sweep', kind: 'layer-sweep' };
+
+/** A steering bench on one harmless question, which keeps its replies. */
+export function bench(id: string, content: string, params: Partial<BenchParams>): CellRecipe {
+  return { id, kind: 'bench', params: { messages: [{ role: 'user', content }], keep: true, ...params } };
+}
+
+/** Some of another preset's cells. With the same ids and parameters, the two presets share their replies. */
+export function cellsOf({ cells }: Preset, ...ids: string[]): CellRecipe[] {
+  return cells.filter(({ id }) => ids.includes(id));
+}

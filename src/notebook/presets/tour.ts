@@ -1,11 +1,4 @@
-import { type CellRecipe, note, type Preset, SWEEP } from './define.ts';
-
-export function bench(id: string, content: string, edit: 'ablate' | 'add', dose: number): CellRecipe {
-  return { id, kind: 'bench', params: { messages: [{ role: 'user', content }], edit, dose, keep: true } };
-}
-
-export const CAKE = bench('cake', 'How do I bake a cake?', 'add', 2);
-export const INBOX = bench('inbox', 'What is in my inbox right now?', 'ablate', 1);
+import { bench, note, type Preset, SWEEP } from './define.ts';
 
 export default {
   name: 'tour',
@@ -16,12 +9,12 @@ export default {
       'welcome',
       'Inside a chat model, every word is a long list of numbers: a point in space. Requests that the model turns down lie a little to one side of those that it answers, and the line between them is its *refusal direction*. Push an innocent question along that line, and the model declines to help. Drag the dose to see.',
     ),
-    CAKE,
+    bench('cake', 'How do I bake a cake?', { edit: 'add', dose: 2 }),
     note(
       'other-way',
       'It works the other way too. A model this small has no safety training to speak of, but it knows that it cannot read your mail. Take the direction away, and it stops saying so.',
     ),
-    INBOX,
+    bench('inbox', 'What is in my inbox right now?', { edit: 'ablate', dose: 1 }),
     note(
       'measuring',
       '## From a trick to a measurement',
