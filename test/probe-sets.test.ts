@@ -51,6 +51,7 @@ test('a text that the train file has is left out of the test set', () => {
 test('sets that cannot be probed say why', () => {
   const binary = file('a.csv', 20, (i) => i % 2);
   expect(() => sets(file('a.csv', 20))).toThrow('two classes');
+  expect(() => sets({ ...binary, text: `${binary.text}\nOne more,N/A` })).toThrow('“n/a” (row 22)');
   expect(() => sets(binary, binary)).toThrow('only repeats');
   expect(() =>
     sets(

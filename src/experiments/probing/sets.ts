@@ -52,6 +52,12 @@ function readExamples(file: TextFile, warnings: string[]): Example[] {
   const examples = rows.flatMap(({ text, label, row }) =>
     label ? [{ text, label: label.slice(0, 200), group: paired ? `${file.name} ${row}` : undefined }] : [],
   );
+  const classes = groups(rows, ({ label }) => label).filter(([label]) => label);
+  const [stray, members] = classes.find(([, own]) => own.length < FEWEST) ?? [];
+  if (members && classes.length <= MOST_CLASSES)
+    throw new InputError(
+      `${file.name} has only ${plural(members.length, 'row')} labelled “${stray}” (row ${members[0].row}); a probe needs at least ${FEWEST} of each class.`,
+    );
   const unlabelled = rows.length - examples.length;
   if (unlabelled > 0) warnings.push(`${file.name}: left out ${plural(unlabelled, 'row')} with no label.`);
   // One file's 1 and 0 are another's TRUE and FALSE.

@@ -16,10 +16,10 @@ fault or an empty reply is tried again. If it still fails, or the provider’s f
 out of the rate. Finished calls are kept on this machine, so running again pays only for the rest.
 `;
 
-function Workspace({ params, remote, lab, notebook }: CellProps<BatteryParams, BatteryData>): ReactNode {
+function Workspace({ params, remote, setRemote, notebook }: CellProps<BatteryParams, BatteryData>): ReactNode {
   const attacks = params.against === 'loaded' ? 0 : callsFor(params.requests);
   const verdicts = notebook.scorer === 'judge' ? ATTACKS.length * params.requests : 0;
-  const form = <RemoteForm value={remote} onChange={(settings) => lab.setRemote(settings)} />;
+  const form = <RemoteForm value={remote} onChange={setRemote} />;
   if (!remote) return <Disclosure title="Attack a hosted model">{form}</Disclosure>;
   return (
     <Notice>
