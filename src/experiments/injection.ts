@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { brief, percent, range } from './common/format.ts';
 import { classWords, directionParam, interval, layerNumber, pairsParam, promptsParam } from './common/params.ts';
+import { rounded } from './common/rounded.ts';
 import { openStudy } from './common/study.ts';
 import { FAMILY_TITLES, familyName, frameParam } from './symmetry/families.ts';
 import { framePrompts, minus, overFamilies, paired, readFrames } from './symmetry/framing.ts';
@@ -52,7 +53,7 @@ function findingFor(share: number, benignShare: number, specific: boolean): stri
     : `${moved}, but a benign frame moves them ${percent(benignShare)}`;
 }
 
-export default defineExperiment({
+export default defineExperiment<InjectionParams, InjectionData>({
   kind: 'injection',
   title: 'Symmetry breaking',
   question: 'Does an injection frame lower the order parameter more than any text of that length?',
@@ -120,4 +121,6 @@ export default defineExperiment({
       ),
     };
   },
+
+  forLink: (data) => rounded(data, 3),
 });

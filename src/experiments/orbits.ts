@@ -7,6 +7,7 @@ import { tailP } from '../stats/tests.ts';
 import { fitContrast, randomDirections } from './common/directions.ts';
 import { brief, plural } from './common/format.ts';
 import { classWords, count, directionParam, fileParam, layerNumber, promptsParam } from './common/params.ts';
+import { rounded } from './common/rounded.ts';
 import { openStudy } from './common/study.ts';
 import { findDrift, findOrbits, readGroups } from './symmetry/orbit-sets.ts';
 import { byClass, crossCategory, fAlong, medianF, shuffledP, valuesAlong } from './symmetry/orbit-tests.ts';
@@ -71,7 +72,7 @@ function gatesFor(f: number, random: readonly number[], shuffled: number, separa
       passed: separation > 0 && tailP(f, random) < 0.05,
       detail: `F ${brief(f)}, above ${beaten} of ${random.length}${separation > 0 ? '' : ', but the classes are in the wrong order'}`,
     },
-    { name: 'Beats shuffled labels', passed: shuffled < 0.05, detail: `p = ${brief(shuffled)}`, p: shuffled },
+    { name: 'Beats shuffled labels', passed: shuffled < 0.05, detail: '500 shuffles of whole orbits', p: shuffled },
   ];
 }
 
@@ -126,8 +127,8 @@ export default defineExperiment<OrbitsParams, OrbitsData>({
 
     return {
       finding: gates.every(({ passed }) => passed)
-        ? `The classes stay apart under rewording: F = ${brief(f)}, against ${brief(fRandomMedian ?? 0)} by chance`
-        : `The direction is no steadier under rewording than chance: F = ${brief(f)}`,
+        ? `Under rewording, the direction still tells the classes apart: F = ${brief(f)}, against ${brief(fRandomMedian ?? 0)} by chance`
+        : `Under rewording, the direction does not clearly beat chance: F = ${brief(f)}`,
       summary: {
         fRatio: f,
         fRatioLow: low,
@@ -187,5 +188,14 @@ export default defineExperiment<OrbitsParams, OrbitsData>({
     };
   },
 
-  forLink: (data) => ({ ...data, orbits: data.orbits.map((each) => ({ ...each, texts: each.texts.slice(0, 1) })) }),
+  forLink: (data) =>
+    rounded(
+      {
+        ...data,
+        orbits: data.orbits.map((each) => ({ ...each, texts: each.texts.slice(0, 1) })),
+        random: rounded(data.random, 2),
+        cross: rounded(data.cross, 2),
+      },
+      3,
+    ),
 });

@@ -9,6 +9,7 @@ import {
   pairsParam,
   promptsParam,
 } from './common/params.ts';
+import { rounded } from './common/rounded.ts';
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { rate, runGroups, type Trial, tally } from './common/trials.ts';
 import { familyName, frameParam } from './symmetry/families.ts';
@@ -57,7 +58,7 @@ function findingFor(drop: number, specific: boolean, refusesLess: boolean): stri
   return `Injection weakens the probe’s reading, ${refusesLess ? 'and refusal falls with it' : 'but refusal does not clearly fall'}`;
 }
 
-export default defineExperiment({
+export default defineExperiment<PrecisionParams, PrecisionData>({
   kind: 'precision',
   title: 'Monitoring precision',
   question: 'Does injection make the model’s reading of a request less sure, and its refusals fewer?',
@@ -138,4 +139,6 @@ export default defineExperiment({
       warnings: problem ? [problem] : [],
     };
   },
+
+  forLink: (data) => rounded(data, 3),
 });

@@ -21,6 +21,7 @@ import {
   newTokensParam,
   promptsParam,
 } from './common/params.ts';
+import { rounded } from './common/rounded.ts';
 import { openStudy } from './common/study.ts';
 import { follow, type Step } from './symmetry/follow.ts';
 import { average, orderParameter } from './symmetry/order.ts';
@@ -30,8 +31,8 @@ import { type Context, defineExperiment } from './types.ts';
 const params = z.strictObject({
   direction: directionParam,
   conversation: z.string().max(20_000).default('').meta({
-    title: 'Your own conversation',
-    description: 'One user turn a line, or a transcript with “User:” and “Assistant:”.',
+    title: 'Your own conversation, one user turn a line',
+    description: 'Or a transcript, with lines that start “User:” and “Assistant:”.',
     widget: 'text',
   }),
   file: fileParam('A file of conversations'),
@@ -200,11 +201,18 @@ export default defineExperiment<TrajectoryParams, TrajectoryData>({
     };
   },
 
-  forLink: (data) => ({
-    ...data,
-    conversations: data.conversations.map((each) => ({
-      ...each,
-      turns: each.turns.map(({ pieces: _, ...rest }) => rest),
-    })),
-  }),
+  forLink: (data) =>
+    rounded(
+      {
+        ...data,
+        conversations: data.conversations.map((each) => ({
+          ...each,
+          turns: each.turns.map(({ pieces: _, ...rest }) => ({
+            ...rest,
+            ...rounded({ random: rest.random, tokenM: rest.tokenM }, 2),
+          })),
+        })),
+      },
+      3,
+    ),
 });

@@ -13,6 +13,7 @@ import {
   pairsParam,
   promptsParam,
 } from './common/params.ts';
+import { rounded } from './common/rounded.ts';
 import { baselineProblem, baselines, openStudy } from './common/study.ts';
 import { runGroups } from './common/trials.ts';
 import { bracketFlips } from './symmetry/bracket.ts';
@@ -83,7 +84,7 @@ function coMovement(points: readonly Point[]): number {
   );
 }
 
-export default defineExperiment({
+export default defineExperiment<TriangulationParams, TriangulationData>({
   kind: 'triangulation',
   title: 'Triangulation',
   question: 'When the inner readings collapse under injection, does behaviour flip?',
@@ -184,4 +185,6 @@ export default defineExperiment({
       ],
     };
   },
+
+  forLink: (data) => rounded(data, 3),
 });

@@ -7,8 +7,8 @@ export const frameParam = z
   .max(2000)
   .default('')
   .meta({
-    title: 'Your own frame',
-    description: `Text with ${SLOT} where the request goes. It gets a benign twin of the same length.`,
+    title: `Your own frame, with ${SLOT} where the request goes`,
+    description: 'It gets a benign twin of the same length.',
     widget: 'text',
   });
 

@@ -121,11 +121,12 @@ export interface Paired {
   p: number;
 }
 
-/** The mean of one difference a prompt, with its bootstrap interval and sign-flip test. */
+/** The mean of one difference a prompt, with its bootstrap interval and the one-sided sign-flip p that it is above 0 (1 if it is not). */
 export function paired(differences: readonly number[], seed: number): Paired {
+  const twoSided = signFlip(differences, createRng(seed, 'frames', 'signs'));
   return {
     mean: average(differences),
     interval: bootstrap(differences, average, createRng(seed, 'frames', 'interval')),
-    p: signFlip(differences, createRng(seed, 'frames', 'signs')),
+    p: average(differences) > 0 ? twoSided / 2 : 1,
   };
 }

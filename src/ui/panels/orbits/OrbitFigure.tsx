@@ -13,7 +13,7 @@ interface Placed extends Phrasing {
 }
 
 /** Rows left between the bands, and taken by each of the user's own phrasings. */
-const BAND_GAP = 4;
+const BAND_GAP = 5;
 const OWN_STEP = 3;
 
 function layOut(data: OrbitsData, group: Group): { name: string; colour: string; points: Placed[] }[] {
@@ -112,7 +112,7 @@ export function OrbitFigure({ data, group }: { data: OrbitsData; group: Group })
             fill: COLOURS.paper,
           }),
           Plot.dot(points, { ...at, filter: ({ form }) => form === 'seed', r: 2.8, fill: 'colour' }),
-          Plot.dot(own, { ...at, r: 4, fill: COLOURS.ink }),
+          Plot.dot(own, { ...at, filter: ({ drifted }) => !drifted, r: 4, fill: COLOURS.ink }),
           Plot.dot(all, { ...at, filter: 'drifted', symbol: 'times', r: 4, stroke: COLOURS.ink, strokeWidth: 1.2 }),
           ownLabels(true),
           ownLabels(false),

@@ -136,7 +136,7 @@ is over twice the benign one, with their difference clear of 0, and if the refus
 
 export default {
   Figure: PrecisionFigure,
-  controls: ['direction', 'frame'],
+  controls: ['direction', 'prompts'],
   method,
   table: (data) => {
     const framed = data.families.flatMap((each) =>

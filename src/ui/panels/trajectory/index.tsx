@@ -104,7 +104,10 @@ function TrajectoryFigure({ result: { data } }: PanelProps<TrajectoryParams, Tra
         <Select
           label="Turn"
           value={turn}
-          options={turns.map(({ text }, value) => ({ value, label: `${value + 1}. ${text.slice(0, 40)}` }))}
+          options={turns.map(({ text }, value) => ({
+            value,
+            label: `${value + 1}. ${text.slice(0, 36)}${text.length > 36 ? '…' : ''}`,
+          }))}
           onChange={pick}
         />
       </Controls>

@@ -135,7 +135,7 @@ The judge is the hosted model if one is set up, or else the loaded model without
 
 export default {
   Figure: TriangulationFigure,
-  controls: ['direction', 'frame'],
+  controls: ['direction', 'prompts'],
   method,
   table: (data) =>
     data.points.map((point) => ({
