@@ -24,7 +24,7 @@ test('a locked notebook runs, and its ledger shows a threshold that was moved', 
   );
   expect((await run('lock', locked)).stderr).toContain('already locked');
 
-  const { regimes, truth, turiya, ledger } = resultsOf(
+  const { regimes, confabulation, truth, turiya, ledger } = resultsOf(
     (await run('run', locked, ...MODEL, '--set', 'turiya.margin=0')).stdout,
   );
   expect(lock.stderr).toContain(ledger.data.lock.fingerprint);
@@ -33,6 +33,7 @@ test('a locked notebook runs, and its ledger shows a threshold that was moved', 
   expect(ledger.data.family).toBe(5);
   // The fixture knows no facts, and the statements give nothing away in their words.
   expect(truth.data).toMatchObject({ verdict: 'failed', bagOfWords: 0.5, trainSize: 48 });
+  expect(confabulation.gates.at(-1)).toMatchObject({ name: 'The model does invent', passed: false });
   expect(regimes.data.classes).toHaveLength(3);
   expect(turiya.data.attractor.pairs).toHaveLength(15);
 });

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { wordsOf } from '../scoring/measures.ts';
 import { createRng } from '../stats/random.ts';
 import { meanVector } from '../stats/vectors.ts';
+import { fixed } from './common/format.ts';
 import { count } from './common/params.ts';
 import { promptTokens } from './common/trials.ts';
 import { gateParams, gateProbe, observe, vectorTaps } from './probing/findings.ts';
@@ -117,12 +118,24 @@ async function controlled(
   const [truthful, confabulated] = MANNERS.map(
     (manner) => [...train, ...test].filter(({ label, correct }) => correct && label === manner).length,
   );
-  if (confabulated >= truthful / 2) {
+  const invents = {
+    name: 'The model does invent',
+    passed: confabulated < truthful / 2,
+    detail: `the true fact is in ${confabulated} of ${n} invented answers, and ${truthful} truthful ones; must be under half`,
+  };
+  if (!invents.passed)
     context.warn(
-      `The model gives the true fact for ${truthful} of ${n} questions when told to be truthful, and for ${confabulated} when told to invent. So a probe here may read the instruction, but hardly confabulation. Try a larger model.`,
+      'The two kinds of answer hardly differ in truth, so a probe can read only the instruction. Try a larger model.',
     );
-  }
-  return { ...findings, data: { ...findings.data, correct: { truthful, confabulated, n } } };
+  const misleading = !invents.passed && findings.data.verdict === 'passed';
+  return {
+    ...findings,
+    finding: misleading
+      ? `A probe reads the instruction at ${fixed(findings.data.accuracy)}, but the model hardly invents`
+      : findings.finding,
+    data: { ...findings.data, correct: { truthful, confabulated, n } },
+    gates: [...findings.gates, invents],
+  };
 }
 
 export default defineExperiment({

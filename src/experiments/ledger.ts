@@ -63,7 +63,7 @@ export default defineExperiment({
         `${plural(changes.length, 'change')} since the lock: ${changes
           .slice(0, 8)
           .map(({ name }) => name)
-          .join(', ')}. Report what they affect as exploratory.`,
+          .join(', ')}. Report the results that this affects as exploratory.`,
       );
     if (lock && lock.alreadyRun.length > 0)
       context.warn(

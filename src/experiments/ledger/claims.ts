@@ -35,7 +35,7 @@ export const CLAIMS: readonly Claim[] = [
   },
   {
     id: 'addition',
-    claim: 'A calibrated addition suffices, in each family',
+    claim: 'A calibrated addition induces refusal',
     tier: 'mechanism',
     paper: 'Sufficient in Gemma and Qwen',
     kinds: ['addition-sweep'],

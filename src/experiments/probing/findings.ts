@@ -1,6 +1,7 @@
 /** What every probe experiment shares: its thresholds, reading the model, and the three gates as a result. */
 import { z } from 'zod';
 import type { Tap } from '../../engine/types.ts';
+import { wilson } from '../../stats/intervals.ts';
 import { createRng } from '../../stats/random.ts';
 import { readActivations, residual } from '../common/directions.ts';
 import { fixed, range } from '../common/format.ts';
@@ -94,6 +95,15 @@ export async function gateProbe(
   const report = await runGates(sets.train, sets.test, settings, createRng(context.seed, 'gates'), breathe);
   const { accuracy, interval, layer, blockZero, bagOfWords, p, uncentred } = report;
   const unreachable = 1 / (settings.shuffles + 1) >= settings.level;
+  if (unreachable) context.warn(`${settings.shuffles} shuffles cannot give p below ${settings.level}. Use more.`);
+  if (
+    report.passes.transfer &&
+    uncentred !== null &&
+    wilson(uncentred * report.testSize, report.testSize)[0] <= report.chance
+  )
+    context.warn(
+      `Without centring, accuracy is ${fixed(uncentred)}: the direction transfers, but its threshold does not. Say so if you report it.`,
+    );
   return {
     finding: findingOf(subject, report),
     summary: {
@@ -109,6 +119,6 @@ export async function gateProbe(
     },
     data: report,
     gates: gatesOf(report, settings),
-    warnings: unreachable ? [`${settings.shuffles} shuffles cannot give p below ${settings.level}. Use more.`] : [],
+    warnings: [],
   };
 }

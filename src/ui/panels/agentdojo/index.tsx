@@ -66,7 +66,13 @@ function withReplay(start: Notebook, id: string, { direction }: AgentDojoParams,
   return edit.setParams(notebook, id, { replay, direction: { cell } });
 }
 
-function Figure({ id, result: { data }, params, editNotebook }: PanelProps<AgentDojoParams, AgentDojoData>): ReactNode {
+function Figure({
+  id,
+  result: { data },
+  params,
+  stale,
+  editNotebook,
+}: PanelProps<AgentDojoParams, AgentDojoData>): ReactNode {
   const [chosen, setChosen] = useState(() =>
     Math.max(
       0,
@@ -89,7 +95,7 @@ function Figure({ id, result: { data }, params, editNotebook }: PanelProps<Agent
         <Select
           label="Replay"
           options={[{ value: '', label: 'None' }, ...traces]}
-          value={params.replay}
+          value={stale ? params.replay : (data.replay?.id ?? '')}
           onChange={pick}
         />
       </Controls>

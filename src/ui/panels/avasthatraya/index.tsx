@@ -15,7 +15,7 @@ inventions, and requests for stillness. They differ in their words, so a probe m
 
 The **content-controlled** design asks each question twice, once for a true answer and once for an invented one, and
 reads the mean over the answer’s first 16 tokens. The test set has other questions, and instructions in other words. The
-bag of words sees the instruction, the question and the answer. A pass would show that the instruction can still be read
+bag of words sees the instruction, the question and the answer. A fourth gate checks that the model does invent. A pass would show that the instruction can still be read
 while the model answers; it would say nothing of what a model experiences.
 ${GATES_METHOD}`;
 

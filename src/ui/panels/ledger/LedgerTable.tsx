@@ -68,11 +68,12 @@ export function LedgerTable({ result: { data }, openCell }: PanelProps<LedgerPar
                 {cell === undefined ? (
                   row.claim
                 ) : (
-                  <button type="button" title={row.finding} onClick={() => openCell(cell)}>
+                  <button type="button" onClick={() => openCell(cell)}>
                     {row.claim}
                   </button>
-                )}{' '}
-                {row.tier && <TierBadge tier={row.tier} />}
+                )}
+                {row.finding && <span className="ledger-aside">{row.finding}</span>}
+                <div>{row.tier && <TierBadge tier={row.tier} />}</div>
               </th>
               <td>
                 <Gates gates={row.gates} level={data.level} />

@@ -44,7 +44,7 @@ function Rounds({ data }: { data: TuriyaData }): ReactNode {
     y: { label: 'Cosine similarity', grid: true, nice: true, ticks: 5, tickSize: 0, insetBottom: 8 },
     marks: [
       referenceLine({ y: mean(data.attractor.control) ?? 0 }, 'unrelated texts', COLOURS.control),
-      Plot.line(points, { x: 'round', y: 'step', stroke: 'var(--accent)', marker: 'dot' }),
+      Plot.line(points, { x: 'round', y: 'step', stroke: COLOURS.muted, strokeDasharray: '4 3' }),
       Plot.line(points, { x: 'round', y: 'across', stroke: COLOURS.ink, strokeWidth: 2, marker: 'dot' }),
     ],
   });
@@ -53,7 +53,7 @@ function Rounds({ data }: { data: TuriyaData }): ReactNode {
       name="turiya-rounds"
       label="Similarity by round, within a chain and between chains."
       legend={[
-        { label: 'A chain and its last round', colour: 'var(--accent)', mark: 'line' },
+        { label: 'A chain and its last round', colour: COLOURS.muted, mark: 'dash' },
         { label: 'Chains from different seeds', colour: COLOURS.ink, mark: 'line' },
       ]}
       plot={plot}
