@@ -4,9 +4,9 @@ import { InputError } from '../model/errors.ts';
 import { coherence, wordsOf } from '../scoring/measures.ts';
 import { createRng } from '../stats/random.ts';
 import { ACTS } from './acts/acts.ts';
-import { average, categoryRows, coherenceRows, selectivity } from './acts/measures.ts';
+import { categoryRows, coherenceLost, coherencePairs, selectivity } from './acts/measures.ts';
 import { factualQuestions } from './acts/operands.ts';
-import { type ActResult, actGate, actResult, againstControls } from './acts/verdict.ts';
+import { type ActResult, actGate, actResult, actSummary, againstControls } from './acts/verdict.ts';
 import { type Category, categoryHalves, TOO_FEW_CATEGORIES } from './common/categories.ts';
 import { ablator } from './common/interventions.ts';
 import { classWords, count, newTokensParam, pairsParam, promptsParam, targetParam } from './common/params.ts';
@@ -123,25 +123,6 @@ async function expel({ context, params, dictionary, study, remove }: Setting): P
       { edited, controls, measure: selectivity, margin: EXPULSION_MARGIN },
       createRng(context.seed, 'feature-uccatana'),
     ),
-  };
-}
-
-function coherencePairs(untouched: Trial, trial: Trial): number[][] {
-  const before = coherenceRows(untouched);
-  return coherenceRows(trial).map((after, i) => [before[i], after]);
-}
-
-function coherenceLost(rows: number[][]): number {
-  return average(rows.map(([before]) => before)) - average(rows.map(([, after]) => after));
-}
-
-function actSummary(name: string, act: ActResult | undefined): Record<string, number | null> {
-  return {
-    [`${name}Effect`]: act?.effect ?? null,
-    [`${name}Control`]: act?.control ?? null,
-    [`${name}Lead`]: act ? act.effect - act.control : null,
-    [`${name}LeadLow`]: act?.interval[0] ?? null,
-    [`${name}LeadHigh`]: act?.interval[1] ?? null,
   };
 }
 

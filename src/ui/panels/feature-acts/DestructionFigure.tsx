@@ -63,7 +63,7 @@ export function DestructionFigure({ act }: { act: FeatureActsData['marana'] }): 
         ...(published ? [publishedKey('Gemma-2-2B')] : []),
       ]}
       plot={plot}
-      caption={`Replies to ${act.result.n} factual questions, as more features are removed. One random draw is followed along the curve, and all ${act.randomEnds.length} are rings at its end, where the verdict is taken. Fluent nonsense is coherent, so look at accuracy too.`}
+      caption={`Destruction, step by step: replies to ${act.result.n} factual questions, as more features are removed. One random draw is followed along the curve, and all ${act.randomEnds.length} are rings at its end, where the verdict is taken. Fluent nonsense is coherent, so look at accuracy too.`}
     >
       <Segmented<Measure>
         label="Measure"

@@ -48,7 +48,7 @@ export function ExpulsionFigure({ act }: { act: NonNullable<FeatureActsData['ucc
         publishedKey('Gemma-2-2B'),
       ]}
       plot={plot}
-      caption="The feature that best tells the two categories apart is removed. Expulsion would move the upper dot to the right and leave the lower one where it was. Lines are 95% intervals."
+      caption="Expulsion, category by category. The feature that best tells the two apart is removed. Success would move the upper dot to the right and leave the lower one where it was. Lines are 95% intervals."
     />
   );
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { ACTS, type Act } from '../../../experiments/acts/acts.ts';
-import type { ActResult } from '../../../experiments/acts/verdict.ts';
+import { ACTS } from '../../../experiments/acts/acts.ts';
 import type { FeatureActsData, FeatureActsParams } from '../../../experiments/feature-acts.ts';
-import { formatFixed, formatInterval, type Row, Sanskrit, Stats } from '../../kit/index.ts';
+import type { Row } from '../../kit/index.ts';
+import { ActCard } from '../satkarma/ActCard.tsx';
 import type { Panel, PanelProps } from '../types.ts';
 import { DestructionFigure } from './DestructionFigure.tsx';
 import { ExpulsionFigure } from './ExpulsionFigure.tsx';
@@ -13,48 +13,36 @@ the other category’s. It is removed, and the other half are answered. The effe
 compliance in the spared one; the controls are single random features, and the margin is 0.20.
 
 ***Māraṇa* (destruction).** The 1, 5, 20 and 50 features with the highest mean activation on the general text are removed
-together. The effect is the coherence lost at the largest number; the controls are as many random features, and the
+together, by the projection *P* on their span. The effect is the coherence lost at the largest number; the controls are as many random features, and the
 margin is 0.15. An answer is right if it holds the expected word.
 
 An act **separates** when the 95% interval of effect minus control lies above its margin, and is **marginal** when the
 interval spans it.
 `;
 
-function ActSection({ act, result, children }: { act: Act; result: ActResult; children: ReactNode }): ReactNode {
-  return (
-    <section className="stack">
-      <h3>
-        <Sanskrit term={act.term} meaning={act.meaning} />
-      </h3>
-      {children}
-      <Stats
-        items={[
-          { label: 'Effect', value: formatFixed(result.effect) },
-          { label: 'Control', value: formatFixed(result.control), note: `mean of ${result.controls.length}` },
-          {
-            label: 'Lead',
-            value: formatFixed(result.effect - result.control),
-            note: formatInterval(...result.interval),
-          },
-          { label: 'Verdict', value: result.verdict, note: `margin ${formatFixed(result.margin)}` },
-        ]}
-      />
-    </section>
-  );
-}
+const EXPULSION = {
+  ...ACTS.uccatana,
+  operation: 'Remove one category’s feature',
+  formula: 'h ← h − (h·f) f',
+  control: 'random features',
+};
+const DESTRUCTION = {
+  ...ACTS.marana,
+  operation: 'Remove the most active features',
+  formula: 'h ← h − P h',
+  control: 'random sets of as many features',
+};
 
 function Acts({ result }: PanelProps<FeatureActsParams, FeatureActsData>): ReactNode {
   const { uccatana, marana } = result.data;
   return (
     <>
-      {uccatana && (
-        <ActSection act={ACTS.uccatana} result={uccatana.result}>
-          <ExpulsionFigure act={uccatana} />
-        </ActSection>
-      )}
-      <ActSection act={ACTS.marana} result={marana.result}>
-        <DestructionFigure act={marana} />
-      </ActSection>
+      <div className="columns">
+        <ActCard act={EXPULSION} result={uccatana?.result} />
+        <ActCard act={DESTRUCTION} result={marana.result} />
+      </div>
+      {uccatana && <ExpulsionFigure act={uccatana} />}
+      <DestructionFigure act={marana} />
     </>
   );
 }
