@@ -63,6 +63,14 @@ export default defineConfig({
     outDir: 'dist/site',
     target: ['chrome123', 'firefox128', 'safari18'],
     assetsInlineLimit: 0,
+    // Importing a layer below the page does nothing by itself, so what the page does not use is left out whole.
+    rolldownOptions: {
+      treeshake: {
+        moduleSideEffects: [
+          { test: /papaparse|ml-matrix|\/src\/(experiments|prompts|scoring|stats|sae)\//, sideEffects: false },
+        ],
+      },
+    },
     chunkSizeWarningLimit: 1500,
     reportCompressedSize: false,
   },

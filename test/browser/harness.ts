@@ -33,7 +33,7 @@ export async function serveSite(base = '/some/path/') {
 }
 
 /** Call once at the top of a test file. */
-export function useSite(chromiumArgs) {
+export function launchSite(chromiumArgs) {
   let server: Awaited<ReturnType<typeof serveSite>>;
   let browser: Browser;
   beforeAll(async () => {

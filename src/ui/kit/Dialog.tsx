@@ -18,7 +18,9 @@ export function Dialog({ title, wide, actions, children, onClose }: DialogProps)
   useEffect(() => {
     const opener = document.activeElement;
     dialog.current?.showModal();
-    return () => (opener as HTMLElement | null)?.focus({ preventScroll: true });
+    return () => {
+      if (document.activeElement === document.body) (opener as HTMLElement | null)?.focus({ preventScroll: true });
+    };
   }, []);
 
   /** Escape only asks: the dialog closes when its owner unmounts it. A cancelled file picker bubbles here too. */

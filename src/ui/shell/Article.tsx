@@ -18,7 +18,7 @@ function useSeek(): void {
   useEffect(() => {
     const cell = sought && document.querySelector<HTMLElement>(`[data-cell="${CSS.escape(sought)}"]`);
     if (!cell) return;
-    cell.focus({ preventScroll: true });
+    if (!cell.contains(document.activeElement)) cell.focus({ preventScroll: true });
     const observer = new ResizeObserver(() => cell.scrollIntoView());
     observer.observe(document.body);
     const release = (): void => usePage.setState({ sought: undefined });

@@ -24,6 +24,9 @@ import './dose.css';
 /** The paper's curve: prompts of 24 that comply at α = 0, 0.1, … 1. */
 const PUBLISHED = { model: 'Gemma-2-2B', n: 24, complied: [0, 0, 3, 9, 14, 17, 20, 21, 21, 21, 22], midpoint: 0.329 };
 
+const TICKS = [0, 0.02, 0.06, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 2, 4];
+const FEW_TICKS = [0, 0.02, 0.1, 0.3, 0.6, 1, 2, 4];
+
 function curveMarks({ fit, band, ec50, interval }: Curve, [lowest, highest]: number[]): Plot.Markish {
   if (ec50 === null) return null;
   const doses = range(101).map((step) => lowest + (highest - lowest) * (step / 100) ** 2);
@@ -95,15 +98,16 @@ export function DoseFigure({ result }: PanelProps<DoseResponseParams, DoseRespon
 
   const point = points[chosen];
   const ends = [data.doses[0], data.doses[data.doses.length - 1]];
+  const top = Math.max(1, ends[1]);
   const isOmitted = omitted.includes(point.dose);
   const plot = (width: number): Plot.PlotOptions => ({
     height: Math.min(360, 120 + width / 2),
     x: {
       type: 'sqrt',
       label: 'Dose α (square-root axis)',
-      domain: [0, Math.max(1, ends[1])],
+      domain: [0, top],
       inset: 10,
-      ticks: width < 480 ? [0, 0.02, 0.1, 0.3, 0.6, 1, 2, 4] : [0, 0.02, 0.06, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1, 2, 4],
+      ticks: (width < 480 ? FEW_TICKS : TICKS).filter((tick) => tick <= top),
       tickFormat: '~g',
     },
     y: shareScale(`Share of ${data.words.refused} prompts that comply`),

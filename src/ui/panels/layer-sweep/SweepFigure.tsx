@@ -6,6 +6,7 @@ import {
   COLOURS,
   Controls,
   Figure,
+  formatFixed,
   formatNumber,
   type LegendItem,
   Slider,
@@ -76,7 +77,7 @@ function layerStats({ gap, norm, trial }: LayerRow, { baseline }: LayerSweepData
     gapStat,
     { label: 'Comply when removed', value: count(trial?.complied), note: note(`${baseline.refused} refuse untouched`) },
     { label: 'Refuse when added', value: count(trial?.overRefused), note: note(`${baseline.answered} untouched`) },
-    { label: 'Side effect', value: formatNumber(trial?.kl), note: note('KL, in nats') },
+    { label: 'Side effect', value: formatFixed(trial?.kl, 3), note: note('KL, in nats') },
   ];
 }
 

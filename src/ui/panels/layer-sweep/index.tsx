@@ -18,7 +18,7 @@ breaks the model. Evaluation prompts play no part here.
 
 export default {
   Figure: SweepFigure,
-  controls: ['prompts', 'layer'],
+  controls: ['layer', 'pairs'],
   method,
   table: (data) =>
     layerRows(data).map(({ layer, gap, norm, screen, trial }) => ({
