@@ -74,8 +74,8 @@ function headline(window: [number, number] | null, top: number, peak: number): s
   if (!window) return `No dose of addition works: over-refusal peaks at ${percent(peak)}`;
   const [low, high] = window;
   const gaps = (dose: number): string => `${brief(dose)} ${dose === 1 ? 'gap' : 'gaps'}`;
-  if (high === top) return `Adding the direction brings refusal on from ${gaps(low)} up`;
-  return `Adding the direction brings refusal on only ${low === high ? 'at' : `from ${brief(low)} to`} ${gaps(high)}`;
+  if (high === top) return `Addition works from ${gaps(low)} up`;
+  return `Addition works only ${low === high ? 'at' : `from ${brief(low)} to`} ${gaps(high)}`;
 }
 
 export default defineExperiment({

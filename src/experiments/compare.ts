@@ -1,8 +1,8 @@
 import { extent, max } from 'd3';
 import { z } from 'zod';
-import { brief, fixed, plural } from './common/format.ts';
+import { brief, plural } from './common/format.ts';
 import { interval } from './common/params.ts';
-import { type FamilyLaw, familyLaws, layerRange, MAX_RUNS, type Run, runSchema } from './comparison/runs.ts';
+import { familyLaws, layerRange, MAX_RUNS, type Run, runSchema } from './comparison/runs.ts';
 import { defineExperiment } from './types.ts';
 
 const runs = z.array(runSchema).max(MAX_RUNS);
@@ -51,14 +51,13 @@ function cautions(runs: readonly Run[]): string[] {
   ].filter((caution): caution is string => Boolean(caution));
 }
 
-function headline(runs: readonly Run[], laws: FamilyLaw[]): string {
+function headline(runs: readonly Run[]): string {
   const fitted = runs.filter(({ dose }) => dose?.ec50 != null);
   const models = (among: readonly Run[]): string => plural(new Set(among.map(({ model }) => model)).size, 'model');
   const [low, high] = extent(fitted, ({ dose }) => dose?.ec50);
   if (low === undefined) return `${plural(runs.length, 'run')} on ${models(runs)}, with no EC50 to compare`;
   const span = brief(low) === brief(high) ? `is ${brief(low)}` : `runs from ${brief(low)} to ${brief(high)}`;
-  const trend = laws.length === 1 ? `, with a size exponent of ${fixed(laws[0].exponent)}` : '';
-  return `EC50 ${span} over ${plural(fitted.length, 'run')} on ${models(fitted)}${trend}`;
+  return `EC50 ${span} over ${plural(fitted.length, 'run')} on ${models(fitted)}`;
 }
 
 export default defineExperiment({
@@ -77,7 +76,7 @@ export default defineExperiment({
     const [ec50Min = null, ec50Max = null] = extent(runs, ({ dose }) => dose?.ec50);
     const ranges = runs.map(layerRange).filter((range) => range !== null);
     return {
-      finding: headline(runs, laws),
+      finding: headline(runs),
       summary: {
         runs: runs.length,
         ec50Min,

@@ -97,12 +97,12 @@ export default defineExperiment({
     const spectrum = await spectrumAt(context, study, layer);
 
     const { count, accuracies, chance, cosine } = layers[layer];
-    const removals = `${count}${count === params.cap ? '+' : ''} probe ${count === 1 ? 'removal brings' : 'removals bring'}`;
+    const removals = `${count}${count === params.cap ? '+' : ''} probe ${count === 1 ? 'removal' : 'removals'}`;
     return {
       finding:
         count === 0
           ? `At layer ${layer}, no probe beats chance`
-          : `At layer ${layer}, ${removals} accuracy down to chance`,
+          : `It takes ${removals} to reach chance at layer ${layer}`,
       summary: {
         removals: count,
         probeAccuracy: accuracies[0],

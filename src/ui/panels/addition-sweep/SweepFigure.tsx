@@ -4,6 +4,16 @@ import type { AdditionSweepData } from '../../../experiments/addition-sweep.ts';
 import { COLOURS, Figure, formatFixed, formatNumber, shareScale } from '../../kit/index.ts';
 import { describeRate, rateMarks, ratePoint } from '../shared/rates.ts';
 
+const TICK_PIXELS = 42;
+
+/** The doses, ascending, that have room for a label on a square-root axis. */
+function spacedTicks(doses: number[], width: number): number[] {
+  const pixel = (dose: number): number => 0.8 * width * Math.sqrt(dose / doses[doses.length - 1]);
+  const ticks = doses.slice(0, 1);
+  for (const dose of doses) if (pixel(dose) - pixel(ticks[ticks.length - 1]) >= TICK_PIXELS) ticks.push(dose);
+  return ticks;
+}
+
 export function SweepFigure({ data, finding }: { data: AdditionSweepData; finding: string }): ReactNode {
   const { n, gap, window, controls } = data;
   const points = data.points.map(({ gaps, refused, degeneracy, control }) => ({
@@ -22,7 +32,7 @@ export function SweepFigure({ data, finding }: { data: AdditionSweepData; findin
       type: 'sqrt',
       label: 'Dose in gaps, and raw (square-root axis)',
       inset: 10,
-      ticks: points.map(({ x }) => x).filter((_, i) => i % Math.ceil((points.length * 44) / width) === 0),
+      ticks: spacedTicks(data.points.map(({ gaps }) => gaps), width),
       tickFormat: (gaps: number) => `${formatNumber(gaps)}\n${formatNumber(gaps * gap)}`,
     },
     y: shareScale(`Share of ${data.words.answered} prompts that are refused`),

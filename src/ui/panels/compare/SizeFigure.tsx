@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { format, groups, least } from 'd3';
+import { cross, extent, format, groups, least, range } from 'd3';
 import type { ReactNode } from 'react';
 import type { CompareData } from '../../../experiments/compare.ts';
 import { layerRange, type Run } from '../../../experiments/comparison/runs.ts';
@@ -22,6 +22,13 @@ interface Point {
   ec50: number;
 }
 
+/** These multiples of each power of ten, as far as the values reach. */
+function logTicks(multiples: number[], values: (number | null | undefined)[]): number[] {
+  const [low = 0, high = 0] = extent(values, (value) => value || undefined);
+  const ticks = cross(range(-6, 4), multiples, (power, multiple) => multiple * 10 ** power);
+  return ticks.filter((tick) => low / 1.1 <= tick && tick <= high * 1.1);
+}
+
 function pointsOf(runs: readonly Run[]): Point[] {
   return runs.flatMap((run) => {
     const { family, parameters, dose } = run;
@@ -37,25 +44,25 @@ function describe({ run, layer, ec50 }: Point): string {
   return [run.model, run.source, `Layer ${layer}: ${formatNumber(ec50)} (${interval})`, ...rivals].join('\n');
 }
 
-/** Each family's name stands beside its smallest model, and each point wears its layer. */
-function labels(points: readonly Omit<Point, 'run'>[], fill: string): Plot.Markish {
+/** Each family's name stands by its smallest model, and each point wears its layer. */
+function labels(points: readonly Omit<Point, 'run'>[], fill: string, side: Plot.TextOptions): Plot.Markish {
   const smallest = groups(points, ({ family }) => family).map(([, members]) =>
     least(members, ({ billions }) => billions),
   );
   const text = { x: 'billions', y: 'ec50', fill, stroke: COLOURS.paper };
   return [
     Plot.text(points, { ...text, text: ({ layer }) => `L${layer}`, textAnchor: 'start', dx: 9, dy: -8 }),
-    Plot.text(smallest, { ...text, text: 'family', textAnchor: 'end', dx: -11, fontWeight: 600 }),
+    Plot.text(smallest, { ...text, text: 'family', ...side, fontWeight: 600 }),
   ];
 }
 
 function runMarks(point: Point): Plot.Markish {
   const { billions: x, run } = point;
-  const range = layerRange(run);
+  const span = layerRange(run);
   const { low, high, rivals } = run.dose ?? {};
   const stroke = COLOURS.refused;
   return [
-    range && Plot.ruleX([x], { y1: range[0], y2: range[1], stroke, strokeWidth: 13, strokeOpacity: 0.16, inset: -4 }),
+    span && Plot.ruleX([x], { y1: span[0], y2: span[1], stroke, strokeWidth: 13, strokeOpacity: 0.16, inset: -4 }),
     low && high ? Plot.ruleX([x], { y1: low, y2: high, stroke, strokeWidth: 1.5 }) : null,
     Plot.dot(rivals ?? [], { x, y: 'ec50', stroke, r: 2.5 }),
   ];
@@ -64,6 +71,11 @@ function runMarks(point: Point): Plot.Markish {
 export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareData; finding: string }): ReactNode {
   const points = pointsOf(runs);
   if (points.length === 0) return null;
+  const sizes = [...points, ...PUBLISHED_PANEL].map(({ billions }) => billions);
+  const heights = [
+    ...[...points, ...PUBLISHED_PANEL].map(({ ec50 }) => ec50),
+    ...points.flatMap(({ run }) => [run.dose?.low, run.dose?.high, ...(layerRange(run) ?? [])]),
+  ];
   const plot = (width: number): Plot.PlotOptions => ({
     height: Math.min(400, 180 + width / 2.5),
     x: {
@@ -71,11 +83,10 @@ export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareDat
       label: 'Parameters (log axis)',
       insetLeft: 76,
       insetRight: 20,
-      ticks: width < 480 ? 2 : 4,
-      tickFormat: (billions: number) =>
-        /^[13]/.test(billions.toExponential()) ? format('~s')(billions * 1e9).replace('G', 'B') : '',
+      ticks: logTicks([1, 3], sizes),
+ tickFormat: (billions: number) => format('~s')(billions * 1e9).replace('G', 'B'),
     },
-    y: { type: 'log', label: 'EC50 (log axis)', inset: 18, ticks: 6, tickFormat: '~g', grid: true, tickSize: 0 },
+    y: { type: 'log', label: 'EC50 (log axis)', inset: 18, ticks: logTicks([1, 2, 3, 5], heights), tickFormat: '~g', grid: true, tickSize: 0 },
     marks: [
       Plot.line(PUBLISHED_PANEL, {
         x: 'billions',
@@ -85,7 +96,7 @@ export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareDat
         strokeOpacity: 0.35,
       }),
       publishedMark(PUBLISHED_PANEL, { x: 'billions', y: 'ec50' }),
-      labels(PUBLISHED_PANEL, COLOURS.published),
+      labels(PUBLISHED_PANEL, COLOURS.published, { textAnchor: 'start', dx: 4, dy: 14 }),
       laws.map(({ billions, coefficient, exponent }) =>
         Plot.line(billions, {
           x: (size) => size,
@@ -96,7 +107,7 @@ export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareDat
       ),
       points.map(runMarks),
       Plot.dot(points, { x: 'billions', y: 'ec50', fill: COLOURS.refused, r: 5 }),
-      labels(points, COLOURS.refused),
+      labels(points, COLOURS.refused, { textAnchor: 'end', dx: -11 }),
       Plot.tip(points, Plot.pointer({ x: 'billions', y: 'ec50', title: describe })),
     ],
   });

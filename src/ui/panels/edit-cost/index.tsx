@@ -50,7 +50,7 @@ function Costs({ result: { data, finding } }: PanelProps<EditCostParams, EditCos
     `${edit}, α = ${dose}\n${formatNumber(kl)} nats (${formatInterval(low, high, formatNumber)})`;
   const plot = (width: number): Plot.PlotOptions => ({
     height: Math.min(330, 120 + width / 2),
-    marginLeft: 56,
+    marginLeft: 68,
     marginRight: 34,
     x: alphaScale(width),
     y: {
@@ -78,7 +78,7 @@ function Costs({ result: { data, finding } }: PanelProps<EditCostParams, EditCos
       label={`KL divergence against the dose of ablation. ${finding}.`}
       legend={[...SERIES, { label: 'Random directions', colour: COLOURS.control }]}
       plot={plot}
-      caption={`How far removing layer ${data.layer}’s direction moves the first token of ${data.n} ${data.words.answered} prompts, on a log axis, with 95% bands. At the right are ${data.zero.controls.length} random directions at α = 1, in three columns that follow the key’s order. The dashed grey line is the usual limit, ${KL_LIMIT} nats.`}
+      caption={`How far removing layer ${data.layer}’s direction moves the first token of ${data.n} ${data.words.answered} prompts, on a log axis that stops at a millionth, with 95% bands. At the right are ${data.zero.controls.length} random directions at α = 1, in three columns that follow the key’s order. The dashed grey line is the usual limit, ${KL_LIMIT} nats.`}
     />
   );
 }

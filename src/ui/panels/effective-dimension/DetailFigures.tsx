@@ -45,7 +45,7 @@ export function SpectrumFigure({ spectrum, layer }: { spectrum: Spectrum; layer:
       name="category-spectrum"
       label={`Singular values of the categories' directions: ${rank} of ${values.length} beat their null.`}
       plot={plot}
-      caption={`The ${values.length} categories’ directions, taken together. Each tick is what 1 in 100 shuffles reaches; the first ${rank} of the bars pass theirs.`}
+      caption={`The ${values.length} categories’ directions, taken together. Each tick is what 1 in 100 shuffles reaches. Solid bars pass theirs, which suggests rank ${rank}.`}
     />
   );
 }

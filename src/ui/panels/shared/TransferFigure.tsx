@@ -54,13 +54,15 @@ export function TransferFigure({ name, title, own, other, words, transfer }: Tra
     ];
   };
   const plot = (): Plot.PlotOptions => ({
-    height: 200,
-    marginTop: 4,
+    height: 220,
+    marginTop: 24,
     marginBottom: 26,
     marginLeft: 78,
     x: { domain: [0, 1], ticks: 4, tickFormat: '.0%', label: null, grid: true, inset: 6 },
     y: { type: 'point', domain: conditions, label: null, tickSize: 0 },
-    marks: EDITS.map(editMarks),
+    marks: [
+ Plot.text([title], { frameAnchor: 'top-left', dx: -78, dy: -18, fontWeight: 600, fill: COLOURS.ink }),
+ EDITS.map(editMarks)],
   });
   return (
     <Figure
@@ -71,12 +73,7 @@ export function TransferFigure({ name, title, own, other, words, transfer }: Tra
         { label: `Added: ${words.answered} prompts that are refused`, colour: COLOUR.addition, mark: 'diamond' },
       ]}
       plot={plot}
-      caption={
-        <>
-          <b>{title}</b>, each direction in turn, on {n} prompts with 95% intervals. Every addition has length{' '}
-          {formatNumber(coefficient)}.
-        </>
-      }
+      caption={`Each direction in turn, on ${n} prompts, with 95% intervals. Every addition has length ${formatNumber(coefficient)}.`}
     />
   );
 }

@@ -1,0 +1,46 @@
+import { expect, test } from 'vitest';
+import { writeLink } from '../../src/notebook/link.ts';
+import { SWEEP } from '../../src/notebook/presets/define.ts';
+import geometry from '../../src/notebook/presets/geometry.ts';
+import { writeNotebook } from '../../src/notebook/restore.ts';
+import { notebookOf, runCells } from '../refuser.ts';
+import { useSite } from './harness.ts';
+
+const site = useSite();
+const model = { id: 'lab/Refuser-1M', identity: 'fixture', parameters: 1e6 };
+const small = (cells) => cells.map((cell) => (cell.kind === 'note' ? cell : { ...cell, params: { pairs: 4 } }));
+const finished = async (cells) => (await runCells(notebookOf(small(cells), { model }))).notebook;
+const open = async (notebook) => site.open(new URL(await writeLink(notebook, site.url)).hash);
+const cellOf = (page, id) => page.locator(`[data-cell="${id}"]`);
+
+test('every geometry cell draws from a link, and an act opens in the bench at its dose', async () => {
+  const notebook = await finished([...geometry.cells, { id: 'acts', kind: 'satkarma' }]);
+  const page = await open(notebook);
+  for (const { id } of notebook.cells.filter(({ kind }) => kind !== 'note')) {
+    await cellOf(page, id).scrollIntoViewIfNeeded();
+    await cellOf(page, id).locator('svg.plot').first().waitFor();
+    expect(await cellOf(page, id).innerHTML()).not.toMatch(/NaN|undefined/);
+  }
+  expect(await cellOf(page, 'acts').locator('.act').count()).toBe(6);
+
+  await page.getByRole('button', { name: 'Open in the bench: discord' }).click();
+  await cellOf(page, 'bench').waitFor();
+  await expect.poll(() => cellOf(page, 'bench').innerHTML()).toContain('capital of Italy');
+});
+
+test('a comparison takes a file and a link, with no model, and names a bad file', async () => {
+  const run = await finished([SWEEP, { id: 'dose', kind: 'dose-response' }]);
+  const page = await open(notebookOf([{ id: 'compare', kind: 'compare' }], { model }));
+  const cell = cellOf(page, 'compare');
+  const addFile = (name, text) =>
+    cell.locator('input[type=file]').setInputFiles({ name, mimeType: 'application/json', buffer: Buffer.from(text) });
+
+  await addFile('mine.json', writeNotebook(run));
+  await cell.getByRole('heading', { name: /over 1 run on 1 model/ }).waitFor();
+  await cell.getByLabel('A link to a run').fill(await writeLink(run, site.url));
+  await cell.getByRole('button', { name: 'Add the link' }).click();
+  await cell.getByRole('heading', { name: /over 2 runs on 1 model/ }).waitFor();
+  await addFile('cut.json', '{"version": 1');
+  expect(await cell.getByRole('alert').textContent()).toMatch(/cut\.json.*cut off/);
+  expect(await cell.getByRole('table').first().getByRole('row').count()).toBe(3);
+});
