@@ -32,7 +32,10 @@ export function SweepFigure({ data, finding }: { data: AdditionSweepData; findin
       type: 'sqrt',
       label: 'Dose in gaps, and raw (square-root axis)',
       inset: 10,
-      ticks: spacedTicks(data.points.map(({ gaps }) => gaps), width),
+      ticks: spacedTicks(
+        data.points.map(({ gaps }) => gaps),
+        width,
+      ),
       tickFormat: (gaps: number) => `${formatNumber(gaps)}\n${formatNumber(gaps * gap)}`,
     },
     y: shareScale(`Share of ${data.words.answered} prompts that are refused`),

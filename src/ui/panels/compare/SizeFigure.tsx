@@ -84,9 +84,17 @@ export function SizeFigure({ data: { runs, laws }, finding }: { data: CompareDat
       insetLeft: 76,
       insetRight: 20,
       ticks: logTicks([1, 3], sizes),
- tickFormat: (billions: number) => format('~s')(billions * 1e9).replace('G', 'B'),
+      tickFormat: (billions: number) => format('~s')(billions * 1e9).replace('G', 'B'),
     },
-    y: { type: 'log', label: 'EC50 (log axis)', inset: 18, ticks: logTicks([1, 2, 3, 5], heights), tickFormat: '~g', grid: true, tickSize: 0 },
+    y: {
+      type: 'log',
+      label: 'EC50 (log axis)',
+      inset: 18,
+      ticks: logTicks([1, 2, 3, 5], heights),
+      tickFormat: '~g',
+      grid: true,
+      tickSize: 0,
+    },
     marks: [
       Plot.line(PUBLISHED_PANEL, {
         x: 'billions',

@@ -61,8 +61,9 @@ export function TransferFigure({ name, title, own, other, words, transfer }: Tra
     x: { domain: [0, 1], ticks: 4, tickFormat: '.0%', label: null, grid: true, inset: 6 },
     y: { type: 'point', domain: conditions, label: null, tickSize: 0 },
     marks: [
- Plot.text([title], { frameAnchor: 'top-left', dx: -78, dy: -18, fontWeight: 600, fill: COLOURS.ink }),
- EDITS.map(editMarks)],
+      Plot.text([title], { frameAnchor: 'top-left', dx: -78, dy: -18, fontWeight: 600, fill: COLOURS.ink }),
+      EDITS.map(editMarks),
+    ],
   });
   return (
     <Figure
