@@ -4,9 +4,9 @@ import { SWEEP } from '../../src/notebook/presets/define.ts';
 import geometry from '../../src/notebook/presets/geometry.ts';
 import { writeNotebook } from '../../src/notebook/restore.ts';
 import { notebookOf, runCells } from '../refuser.ts';
-import { useSite } from './harness.ts';
+import { launchSite } from './harness.ts';
 
-const site = useSite();
+const site = launchSite();
 const model = { id: 'lab/Refuser-1M', identity: 'fixture', parameters: 1e6 };
 const small = (cells) => cells.map((cell) => (cell.kind === 'note' ? cell : { ...cell, params: { pairs: 4 } }));
 const finished = async (cells) => (await runCells(notebookOf(small(cells), { model }))).notebook;
