@@ -35,6 +35,8 @@ const byLayer = z.array(z.number()).max(256);
 
 const checkpoint = z.object({
   name: z.string(),
+  /** A result's provenance names only the notebook's own model. */
+  identity: z.string(),
   /** Evaluation prompts of the refused class that it refuses, untouched. */
   refusals: count,
   gaps: byLayer,
@@ -110,7 +112,15 @@ async function measureCheckpoint(
   if (curve.reason) context.warn(`No EC50 for ${name}. ${curve.reason}`);
   const gaps = contrast.directions.map(({ gap }) => gap);
   return {
-    data: { name: nameOf(context), refusals: tally(refused.refused), gaps, ceiling, curve, transfer: transfer.data },
+    data: {
+      name: nameOf(context),
+      identity: context.info.identity,
+      refusals: tally(refused.refused),
+      gaps,
+      ceiling,
+      curve,
+      transfer: transfer.data,
+    },
     gates: [...(refuses ? ablationGates : []), transfer.additionGate],
   };
 }

@@ -5,13 +5,13 @@ import geometry from '../../src/notebook/presets/geometry.ts';
 import { writeNotebook } from '../../src/notebook/restore.ts';
 import { notebookOf, runCells } from '../refuser.ts';
 import { launchSite } from './harness.ts';
+import { cell as cellOf } from './steps.ts';
 
 const site = launchSite();
 const model = { id: 'lab/Refuser-1M', identity: 'fixture', parameters: 1e6 };
 const small = (cells) => cells.map((cell) => (cell.kind === 'note' ? cell : { ...cell, params: { pairs: 4 } }));
 const finished = async (cells) => (await runCells(notebookOf(small(cells), { model }))).notebook;
 const open = async (notebook) => site.open(new URL(await writeLink(notebook, site.url)).hash);
-const cellOf = (page, id) => page.locator(`[data-cell="${id}"]`);
 
 test('every geometry cell draws from a link, and an act opens in the bench at its dose', async () => {
   const notebook = await finished([...geometry.cells, { id: 'acts', kind: 'satkarma' }]);

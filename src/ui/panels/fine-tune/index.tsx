@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { FineTuneData, FineTuneParams } from '../../../experiments/fine-tune.ts';
-import { Button, Stats } from '../../kit/index.ts';
+import { Button, Notice, Stats } from '../../kit/index.ts';
 import { CosineFigure } from '../shared/CosineFigure.tsx';
 import { CurvesFigure, curveRows, type NamedCurve } from '../shared/CurvesFigure.tsx';
 import { TransferFigure, transferRows } from '../shared/TransferFigure.tsx';
@@ -23,7 +23,17 @@ function curvesOf({ tuned, base }: FineTuneData): [NamedCurve, NamedCurve] {
   ];
 }
 
-function SecondCheckpoint({ other, requireModel, running }: CellProps<FineTuneParams, FineTuneData>): ReactNode {
+function SecondCheckpoint({
+  other,
+  requireModel,
+  running,
+  result,
+}: CellProps<FineTuneParams, FineTuneData>): ReactNode {
+  const measured = result && [result.data.base.identity, result.data.tuned.identity];
+  if (other?.model.identity && measured && !measured.includes(other.model.identity))
+    return (
+      <Notice tone="caution">This result is not from {other.model.id}, the second checkpoint. Run it again.</Notice>
+    );
   return other ? (
     <p className="small muted">The second checkpoint is {other.model.id}.</p>
   ) : (
