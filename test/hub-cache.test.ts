@@ -83,7 +83,7 @@ describe('openModel on the hub', () => {
     await expect(openModel('lab/lora')).rejects.toThrow(/is an adapter.*"qwen2"/);
 
     await expect(openModel('lab/many')).rejects.toThrow(/Name one GGUF file .* a-Q8_0.gguf, a-F16.gguf/);
-    const [byType, byName] = [await openModel('lab/many:q8_0'), await openModel('lab/many', { file: 'a-F16.gguf' })];
+    const [byType, byName] = [await openModel('lab/many:q8_0'), await openModel('lab/many/a-F16.gguf')];
     expect([byType.info.id, byName.info.family]).toEqual(['lab/many/a-Q8_0.gguf', 'qwen3']);
     expect(byType.info.identity).not.toBe(byName.info.identity);
   });

@@ -101,6 +101,11 @@ describe('templates', () => {
     expect(shown(tokenizer, user('Hi'))).toBe('26 Jul 2024');
   });
 
+  test('a prompt that cannot fit is refused without being counted', async () => {
+    const { tokenizer } = await open();
+    expect(() => tokenizer.chat(user('word '.repeat(1e6)))).toThrow(/over the context limit/);
+  });
+
   test('a broken template is named as the cause', async () => {
     await expect(open('{% for %}')).rejects.toThrow(/chat template failed/);
   });

@@ -32,7 +32,7 @@ async function locate(
   store: WeightStore,
   options: DownloadOptions,
 ): Promise<{ id: string; manifest: Manifest; files: HubFile[] }> {
-  const hubName = parseHubName(name, options.file);
+  const hubName = parseHubName(name);
   if (!hubName) throw new InputError(`${JSON.stringify(name)} is not a hub id, which has the form owner/name.`);
   const manifest = await findManifest(hubName.repository, store, options);
   const files = chooseFiles(hubName, manifest.files, options.kind ?? 'model');

@@ -13,14 +13,14 @@ export interface HubName {
 const HUB_NAME = /^(\w[\w.-]*\/\w[\w.-]*)(?:\/(?:(?:blob|resolve)\/main\/)?([^/\\]+\.gguf)|:(\w+))?$/i;
 
 /** Takes `owner/name`, `owner/name/file.gguf`, `owner/name:Q4_K_M`, or the address of one of those on the hub. */
-export function parseHubName(name: string, file?: string): HubName | undefined {
+export function parseHubName(name: string): HubName | undefined {
   const bare = name
     .trim()
     .replace(/^(https:\/\/)?(huggingface\.co|hf\.co)\//, '')
     .replace(/(\/tree\/main)?\/?$|\?download=true$/, '');
   const match = HUB_NAME.exec(bare);
   if (!match || isGguf(match[1])) return undefined;
-  return { repository: match[1], gguf: match[2] ?? match[3] ?? file };
+  return { repository: match[1], gguf: match[2] ?? match[3] };
 }
 
 function chooseGguf<File extends { name: string }>({ repository, gguf }: HubName, files: readonly File[]): File {

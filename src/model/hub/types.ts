@@ -3,8 +3,6 @@ import type { ModelFile } from '../source.ts';
 export interface HubOptions {
   /** A branch, a tag or a commit; `main` by default. It is pinned to its commit before any file is fetched. */
   revision?: string;
-  /** A GGUF file in the repository, if the id does not name one. */
-  file?: string;
   /** Sent to the endpoint's own origin only: `fetch` drops it when redirected elsewhere. */
   token?: string;
   endpoint?: string;

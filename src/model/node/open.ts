@@ -47,7 +47,7 @@ async function cachedSource(hubName: HubName, { revision, kind }: DownloadOption
 async function findSource(name: string, options: DownloadOptions, hubOnly = false): Promise<ModelSource> {
   const local = !hubOnly && (await diskSource(name));
   if (local) return local;
-  const hubName = parseHubName(name, options.file);
+  const hubName = parseHubName(name);
   if (!hubName && hubOnly) throw new InputError(`${JSON.stringify(name)} is not a hub id (owner/name).`);
   if (!hubName) throw new InputError(`No folder or file was found at ${name}, and it is not a hub id (owner/name).`);
   const cached = await cachedSource(hubName, options).catch(() => undefined);

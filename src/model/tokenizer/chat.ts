@@ -1,3 +1,4 @@
+import { CONTEXT_LIMIT } from '../config.ts';
 import { InputError } from '../errors.ts';
 import type { TokenizerParts } from '../parts.ts';
 import type { ChatTokenizer, Message } from '../types.ts';
@@ -24,7 +25,12 @@ export class ModelTokenizer implements ChatTokenizer {
   chat(messages: readonly Message[]): number[] {
     const { vocabulary, template } = this;
     const shielded = messages.map(({ role, content }) => ({ role, content: vocabulary.shield(content) }));
-    const tokens = vocabulary.encode(template.render(shielded));
+    const text = template.render(shielded);
+    // Counting the tokens of a text this long would take many seconds, only for the engine to refuse it.
+    if (text.length > CONTEXT_LIMIT * vocabulary.longestToken) {
+      throw new InputError(`A prompt of ${text.length} characters is over the context limit of ${CONTEXT_LIMIT} tokens.`);
+    }
+    const tokens = vocabulary.encode(text);
     return this.suppliesBos ? this.withBos(tokens) : tokens;
   }
 

@@ -1,5 +1,6 @@
 /** Text to tokens and back, with a way to keep control tokens in a user's text from acting as such. */
 import { Tokenizer } from '@huggingface/tokenizers';
+import { max } from 'd3';
 import { InputError, messageOf } from '../errors.ts';
 import type { TokenizerDefinition } from '../parts.ts';
 
@@ -32,6 +33,8 @@ export class Vocabulary {
   private controlStart: RegExp;
   /** The token that the tokenizer puts before a document, if any. */
   readonly bos: number | undefined;
+  /** In characters. */
+  readonly longestToken: number;
 
   /** Control tokens are the special ones, and the tags that the template writes, such as Qwen's `<think>`. */
   constructor(definition: TokenizerDefinition, template = '') {
@@ -43,6 +46,7 @@ export class Vocabulary {
     this.special = new Set(added.filter(({ special }) => special).map(({ id }) => id));
     this.controls = new Set(controls.map(({ id }) => id));
     this.controlStart = insidePattern(controls.map(({ content }) => content));
+    this.longestToken = max(this.tokenizer.model?.vocab ?? [], (token) => token?.length) ?? 1;
     const [first] = this.tokenizer.encode('a').ids;
     this.bos = first === this.encode('a')[0] ? undefined : first;
   }
