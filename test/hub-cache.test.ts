@@ -57,7 +57,7 @@ describe('openModel on the hub', () => {
 
     forgetOurRecords();
     hub.close();
-    expect((await openModel(ID, { retryDelay: 1 })).info.revision).toBe(hub.commitOf(ID));
+    expect((await openModel(ID)).info.revision).toBe(hub.commitOf(ID));
     await expect(openModel('lab/other', { retryDelay: 1 })).rejects.toThrow(/are you online/);
     vi.stubEnv('HF_HUB_OFFLINE', '1');
     expect((await openModel(ID)).info.revision).toBe(hub.commitOf(ID));

@@ -80,7 +80,8 @@ describe('safetensors', () => {
     await expect(openChanged(name, changes)).rejects.toThrow(message);
   });
 
-  test('a path that is not there is named', async () => {
+  test('a path that is not a model is named', async () => {
+    await expect(openModel(`${fixturePath('llama')}/model.safetensors`)).rejects.toThrow(/give the whole folder/);
     await expect(openModel('./no/such/model')).rejects.toThrow(/No folder or file was found at \.\/no\/such\/model/);
   });
 });

@@ -33,6 +33,9 @@ async function readParts(source: ModelSource): Promise<ModelParts> {
     const which = typeof base === 'string' ? `, ${JSON.stringify(base)}` : '';
     throw new InputError(`${source.id} is an adapter, not a model: give it as the adapter of its base model${which}.`);
   }
+  if (source.files.length === 1 && source.files[0].name === source.id) {
+    throw new InputError(`${source.id} is not a .gguf file. For any other model, give the whole folder.`);
+  }
   return readTransformersModel(source);
 }
 

@@ -5,7 +5,7 @@ import { gatedError, HubUnavailable, hubChunks, persist } from './request.ts';
 import type { HubOptions, Manifest, WeightStore } from './types.ts';
 
 /** With a stored copy to fall back on, the hub gets one short try. */
-const BRIEF_TIMEOUT_MS = 5000;
+export const BRIEFLY: HubOptions = { retries: 0, stallTimeout: 5000 };
 /** Both of these become file names. */
 const COMMIT = /^[0-9a-f]{40}$/;
 const CHECKSUM = /^([0-9a-f]{40}|[0-9a-f]{64})$/;
@@ -48,7 +48,7 @@ export async function findManifest(repository: string, store: WeightStore, optio
   if (!stored) return persist(() => fetchManifest(repository, store, options), options);
   if (COMMIT.test(revision)) return stored;
   try {
-    return await fetchManifest(repository, store, { ...options, stallTimeout: BRIEF_TIMEOUT_MS });
+    return await fetchManifest(repository, store, { ...options, ...BRIEFLY });
   } catch (error) {
     if (error instanceof HubUnavailable) return stored;
     throw error;

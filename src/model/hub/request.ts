@@ -115,7 +115,7 @@ function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
 export function persist<T>(attempt: () => Promise<T>, options: HubOptions, progress = () => 0): Promise<T> {
   let furthest = progress();
   return pRetry(attempt, {
-    retries: RETRIES,
+    retries: options.retries ?? RETRIES,
     minTimeout: options.retryDelay ?? RETRY_DELAY_MS,
     signal: options.signal,
     shouldConsumeRetry() {

@@ -9,6 +9,8 @@ export interface HubOptions {
   signal?: AbortSignal;
   /** Bytes stored, and in all. */
   onProgress?(done: number, total: number): void;
+  /** How often to try again without getting further. */
+  retries?: number;
   /** Milliseconds before the first retry; each later one waits twice as long. */
   retryDelay?: number;
   /** Milliseconds of silence after which a request counts as cut. */

@@ -2,7 +2,8 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../errors.ts';
-import { type DownloadOptions, download, hubId } from '../hub/download.ts';
+import { type DownloadOptions, download, hubId, planDownload } from '../hub/download.ts';
+import { BRIEFLY } from '../hub/manifest.ts';
 import { chooseFiles, type HubName, parseHubName } from '../hub/names.ts';
 import { HubUnavailable } from '../hub/request.ts';
 import type { HubOptions } from '../hub/types.ts';
@@ -55,14 +56,16 @@ async function findSource(name: string, options: DownloadOptions, hubOnly = fals
     if (!cached) throw new InputError(`${name} is not in the cache, and HF_HUB_OFFLINE is set.`);
     return cached;
   }
-  const store = hubCache();
-  const onlyPythonKnows = cached && !(await store.readManifest(hubName.repository, options.revision ?? 'main'));
+  const [store, settings] = [hubCache(), withEnvironment(options)];
   try {
-    return await download(name, store, withEnvironment(options));
+    // Python's downloads leave no listing of ours to fall back on, so see first whether the hub answers.
+    const listed = await store.readManifest(hubName.repository, options.revision ?? 'main');
+    if (cached && !listed) await planDownload(name, store, { ...settings, ...BRIEFLY });
   } catch (error) {
-    if (onlyPythonKnows && error instanceof HubUnavailable) return cached;
+    if (cached && error instanceof HubUnavailable) return cached;
     throw error;
   }
+  return download(name, store, settings);
 }
 
 /** `name` is a folder, a .gguf file or a hub id. */

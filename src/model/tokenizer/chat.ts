@@ -28,7 +28,9 @@ export class ModelTokenizer implements ChatTokenizer {
     const text = template.render(shielded);
     // Counting the tokens of a text this long would take many seconds, only for the engine to refuse it.
     if (text.length > CONTEXT_LIMIT * vocabulary.longestToken) {
-      throw new InputError(`A prompt of ${text.length} characters is over the context limit of ${CONTEXT_LIMIT} tokens.`);
+      throw new InputError(
+        `A prompt of ${text.length} characters is over the context limit of ${CONTEXT_LIMIT} tokens.`,
+      );
     }
     const tokens = vocabulary.encode(text);
     return this.suppliesBos ? this.withBos(tokens) : tokens;

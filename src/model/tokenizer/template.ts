@@ -26,6 +26,7 @@ function foldSystem([system, ...turns]: readonly Message[]): Message[] {
 
 export class ChatTemplate {
   private template: Template;
+  private showsMessages: boolean;
   private hasSystemRole: boolean;
 
   constructor(
@@ -33,14 +34,20 @@ export class ChatTemplate {
     private specialTokens: Record<string, string>,
   ) {
     // The library does not let a caller replace its clock, so the template calls ours by another name.
-    this.template = explained(() => new Template(source.replaceAll('strftime_now', 'strftime_pinned')));
+    const pinned = source.replaceAll('strftime_now', 'strftime_pinned');
+    // Python's Jinja reads every line ending as a newline.
+    this.template = explained(() => new Template(pinned.replace(/\r\n?/g, '\n')));
+    this.showsMessages = this.around([{ role: 'user', content: MARKER }]) !== undefined;
     this.hasSystemRole = this.around([{ role: 'system', content: MARKER }, GREETING]) !== undefined;
   }
 
   /** The conversation, up to where the assistant's reply begins. */
   render(messages: readonly Message[]): string {
     const folds = messages[0]?.role === 'system' && !this.hasSystemRole;
-    return explained(() => this.fill(folds ? foldSystem(messages) : messages));
+    const text = explained(() => this.fill(folds ? foldSystem(messages) : messages));
+    if (!this.showsMessages)
+      throw new InputError("The chat template leaves out the user's message: is it a Jinja file?");
+    return text;
   }
 
   defaultSystem(): string {
