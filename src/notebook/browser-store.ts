@@ -1,4 +1,4 @@
-import { openDB } from 'idb';
+import { type IDBPDatabase, openDB } from 'idb';
 import { InputError } from '../model/errors.ts';
 import type { LocalStore } from './store.ts';
 
@@ -9,11 +9,16 @@ export interface BrowserStore extends LocalStore {
 
 /** The local store in IndexedDB. The page and its worker each open it, and see the same entries. */
 export function browserStore(): BrowserStore {
-  const database = openDB('yantra-local', 1, { upgrade: (db) => void db.createObjectStore('entries') });
+  // Opened on first use: a page in an iframe may have no storage, and needs none to show a figure.
+  let opening: Promise<IDBPDatabase> | undefined;
+  function database(): Promise<IDBPDatabase> {
+    opening ??= openDB('yantra-local', 1, { upgrade: (db) => void db.createObjectStore('entries') });
+    return opening;
+  }
   return {
-    get: async (key) => (await database).get('entries', key),
+    get: async (key) => (await database()).get('entries', key),
     async set(key, bytes) {
-      const db = await database;
+      const db = await database();
       try {
         await (bytes ? db.put('entries', bytes, key) : db.delete('entries', key));
       } catch (error) {
@@ -23,9 +28,9 @@ export function browserStore(): BrowserStore {
     },
     async bytes() {
       let total = 0;
-      for await (const { value } of (await database).transaction('entries').store) total += value.byteLength;
+      for await (const { value } of (await database()).transaction('entries').store) total += value.byteLength;
       return total;
     },
-    clear: async () => (await database).clear('entries'),
+    clear: async () => (await database()).clear('entries'),
   };
 }

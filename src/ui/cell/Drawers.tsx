@@ -1,6 +1,6 @@
 /** What opens on demand under a cell. */
 import { lazy, type ReactNode, useState } from 'react';
-import { type Cell, measured } from '../../notebook/schema.ts';
+import { type Cell, type Measured, measured } from '../../notebook/schema.ts';
 import { DataTable } from '../kit/DataTable.tsx';
 import { Markdown } from '../notes/Markdown.tsx';
 import type { Panel } from '../panels/types.ts';
@@ -11,8 +11,21 @@ import { Boundary } from './Boundary.tsx';
 const Replies = lazy(() => import('./Replies.tsx'));
 const Exports = lazy(() => import('./Exports.tsx'));
 
-function FigureData({ panel, data }: { panel: Panel; data: unknown }): ReactNode {
-  return <DataTable label="The figure’s data" rows={panel.table(data)} />;
+function FigureData({ panel, result: { data, summary, provenance } }: { panel: Panel; result: Measured }): ReactNode {
+  const { model, format, backend, app } = provenance;
+  return (
+    <>
+      <DataTable label="The figure’s data" rows={panel.table(data)} />
+      <DataTable
+        label="Summary"
+        rows={Object.entries(summary).map(([key, value]) => ({ 'summary key': key, value }))}
+      />
+      <p className="muted small">
+        Measured by Yantra {app}
+        {model && ` on the ${backend} back end, with the ${format} weights of model ${model.slice(0, 12)}`}.
+      </p>
+    </>
+  );
 }
 
 export function Drawers({ cell, panel, editable }: { cell: Cell; panel: Panel; editable: boolean }): ReactNode {
@@ -26,7 +39,7 @@ export function Drawers({ cell, panel, editable }: { cell: Cell; panel: Panel; e
   const drawers: Record<string, ReactNode> = {
     Method: <Markdown text={panel.method} />,
     Parameters: editable && others.length > 0 && <ParamForm cell={cell} names={others} />,
-    Data: result && <FigureData panel={panel} data={result.data} />,
+    Data: result && <FigureData panel={panel} result={result} />,
     Replies: result && editable && <Replies cell={cell} provenance={result.provenance} />,
     Export: result && editable && <Exports cell={cell} result={result} panel={panel} />,
   };

@@ -72,7 +72,9 @@ export function ExperimentCell({ cell, editable }: ExperimentCellProps): ReactNo
         <p className="cell-kicker">
           <span className="eyebrow">{title}</span>
           {tier && <TierBadge tier={tier} />}
-          {!['done', 'not run'].includes(word) && <Badge tone={tone}>{word}</Badge>}
+          {!['done', 'not run'].includes(word) && (
+            <Badge tone={tone}>{word === 'demoted' ? 'demoted: it failed a gate' : word}</Badge>
+          )}
           {quick && word !== 'stale' && cell.result && <Badge>quick</Badge>}
         </p>
         <div className="cell-tools">

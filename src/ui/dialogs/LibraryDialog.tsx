@@ -2,6 +2,7 @@
 import { Plus, Trash2, Upload } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { PRESETS } from '../../notebook/presets/registry.ts';
+import { readAsset } from '../assets.ts';
 import { Button, Dialog, FileButton, IconButton, Notice } from '../kit/index.ts';
 import { useAction, useAsync } from '../state/hooks.ts';
 import { listSaved, removeSaved, type SavedNotebook } from '../state/library.ts';
@@ -19,7 +20,7 @@ interface GalleryEntry {
 }
 
 async function loadGallery(): Promise<GalleryEntry[]> {
-  const recorded: GalleryEntry[] = await (await fetch('notebooks/index.json')).json();
+  const recorded = (await readAsset('notebooks/index.json')) as GalleryEntry[];
   return [...recorded, ...PRESETS.filter((preset) => !recorded.some(({ name }) => name === preset.name))];
 }
 

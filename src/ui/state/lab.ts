@@ -29,13 +29,15 @@ interface Connection {
 }
 
 /** A worker may die with no event. It holds a lock under its own name, which the browser then hands on. */
-async function death(worker: Worker, name: string, remote: Remote<Lab>): Promise<never> {
+async function death(worker: Worker, name: string): Promise<never> {
   const cause = await new Promise<string>((resolve) => {
     worker.addEventListener('error', (event) => {
       event.preventDefault();
       resolve(event.message ?? 'it could not be loaded');
     });
-    remote.cancel('').then(() => navigator.locks?.request(name, () => resolve('the browser ended it')));
+    worker.addEventListener('message', ({ data }) => {
+      if (data === 'locked') navigator.locks.request(name, () => resolve('the browser ended it'));
+    });
   });
   worker.terminate();
   throw new WorkerCrashed(`The lab’s worker stopped: ${cause}.`);
@@ -64,7 +66,7 @@ async function connect(): Promise<Connection> {
   const name = `yantra-lab-${Math.random()}`;
   const worker = new Worker(new URL('../../../workers/lab.ts', import.meta.url), { type: 'module', name });
   const remote = wrap<Lab>(worker);
-  const opened = { remote, proxy, crashed: death(worker, name, remote) };
+  const opened = { remote, proxy, crashed: death(worker, name) };
   opened.crashed.catch(() => {
     connection = undefined;
   });
