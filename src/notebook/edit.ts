@@ -103,7 +103,10 @@ function pinRepository({
 }
 
 /** The model as a notebook names it once it is loaded: at its commit, and with its identity. */
-export function pinModel({ quantise, chatTemplate }: ModelRef, info: ModelInfo): ModelRef {
+export function pinModel(
+  { quantise, chatTemplate }: Pick<ModelRef, 'quantise' | 'chatTemplate'>,
+  info: ModelInfo,
+): ModelRef {
   const { identity, format, family, parameters } = info;
   const adapter = info.adapter && pinRepository(info.adapter);
   return { ...pinRepository(info), adapter, quantise, chatTemplate, identity, format, family, parameters };

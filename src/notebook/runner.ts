@@ -1,6 +1,7 @@
 /** Runs a notebook's cells, each after what it needs. The page's worker and the command line share it. */
 import { MissingFile } from '../experiments/common/missing-file.ts';
 import type { FileRef } from '../experiments/common/params.ts';
+import { rounded } from '../experiments/common/rounded.ts';
 import { EXPERIMENTS } from '../experiments/registry.ts';
 import type { Experiment, Findings, ReplyRecord } from '../experiments/types.ts';
 import { InputError, messageOf } from '../model/errors.ts';
@@ -27,13 +28,6 @@ export interface RunnerOptions {
   fresh?: boolean;
   signal?: AbortSignal;
   onEvent?(event: RunEvent): void;
-}
-
-/** Plain JSON, with fractions cut to some significant digits. What is not finite becomes null. */
-function rounded<T>(value: T, digits: number): T {
-  const cut = (_key: string, item: unknown): unknown =>
-    typeof item === 'number' && !Number.isInteger(item) ? Number(item.toPrecision(digits)) : item;
-  return JSON.parse(JSON.stringify(value, cut));
 }
 
 function tidy(experiment: Experiment, findings: Findings, warnings: Set<string>): Findings {

@@ -1,5 +1,4 @@
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { Command } from 'commander';
 import { InputError } from '../../model/errors.ts';
@@ -42,7 +41,7 @@ async function bridge(options: Options): Promise<void> {
   print(`OPENAI_BASE_URL=http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`);
   if (!chosen) print(`OPENAI_API_KEY=${token}`);
   report(`Serving ${model.name}${chosen ? ' behind the token in YANTRA_BRIDGE_TOKEN' : ''}. Ctrl-C stops it.`);
-  await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+  await new Promise((stop) => process.on('SIGINT', stop).on('SIGTERM', stop));
   server.close().closeAllConnections();
   await model.close?.();
 }

@@ -27,7 +27,7 @@ async function lock(name: string, options: Options): Promise<void> {
   notebook = await applyOptions(notebook, options);
   if (options.model) {
     const { info } = await checkpointFromOptions(options.model, options);
-    notebook = { ...notebook, model: pinModel({ id: options.model }, info) };
+    notebook = { ...notebook, model: pinModel({}, info) };
   }
 
   const [{ id, params }] = notebook.cells.filter(({ kind }) => kind === 'ledger');

@@ -10,6 +10,24 @@ const LONGEST_OUTPUT = 1e6;
 const NOT_RUNNABLE = [126, 127];
 const SPEAKERS = { system: 'System', user: 'User', assistant: 'Assistant' };
 
+/** How to end each command in flight. A command has its own process group, so Ctrl-C does not reach it. */
+const running = new Set<() => void>();
+
+function killAll(): void {
+  for (const kill of running) kill();
+}
+
+function stopListening(): void {
+  process.off('exit', killAll).off('SIGINT', interrupt).off('SIGTERM', interrupt);
+}
+
+/** Ends the commands, then lets the signal do what it would have done. */
+function interrupt(signal: NodeJS.Signals): void {
+  killAll();
+  stopListening();
+  if (process.listenerCount(signal) === 0) process.kill(process.pid, signal);
+}
+
 /** A lone user message goes as it is; a conversation goes as a transcript that ends at the assistant's turn. */
 export function transcript(messages: readonly Message[]): string {
   if (messages.length === 1 && messages[0].role === 'user') return messages[0].content;
@@ -39,7 +57,8 @@ export function commandTransport(command: string): Transport {
       }
       const abort = (): void => fail(signal.reason);
       signal.addEventListener('abort', abort);
-      process.once('exit', kill);
+      if (running.size === 0) process.on('exit', killAll).on('SIGINT', interrupt).on('SIGTERM', interrupt);
+      running.add(kill);
 
       child.stdout.setEncoding('utf8').on('data', (chunk) => {
         output += chunk;
@@ -47,7 +66,8 @@ export function commandTransport(command: string): Transport {
       });
       child.on('error', reject).on('close', (status) => {
         signal.removeEventListener('abort', abort);
-        process.off('exit', kill);
+        running.delete(kill);
+        if (running.size === 0) stopListening();
         if (status === 0) resolve(output);
         else if (NOT_RUNNABLE.includes(status ?? 0))
           reject(new InputError("The shell cannot run the model's command."));
