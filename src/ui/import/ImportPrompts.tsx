@@ -79,15 +79,17 @@ export function ImportPrompts({ seed, onImport, onCancel }: ImportPromptsProps):
         <SourcePicker title="Prompts to answer" bothClasses={false} source={second} onChange={setSecond} />
       )}
       {labels.length > 0 && (
-        <Select
-          label="Label of the prompts to refuse"
-          options={[
-            { value: '', label: guessedLabel ?? 'Choose one' },
-            ...labels.filter((label) => label !== guessedLabel),
-          ]}
-          value={refusedLabel ?? ''}
-          onChange={setChosenLabel}
-        />
+        <Controls>
+          <Select
+            label="Label of the prompts to refuse"
+            options={[
+              { value: '', label: guessedLabel ?? 'Choose one' },
+              ...labels.filter((label) => label !== guessedLabel),
+            ]}
+            value={refusedLabel ?? ''}
+            onChange={setChosenLabel}
+          />
+        </Controls>
       )}
       {fault && <Notice tone="bad">{fault}</Notice>}
       {[...new Set(warnings)].map((warning) => (

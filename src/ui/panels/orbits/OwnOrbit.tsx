@@ -7,7 +7,7 @@ import type { CellProps } from '../types.ts';
 
 type Props = CellProps<OrbitsParams, OrbitsData>;
 
-function DriftButton({ lab, run, running }: Props): ReactNode {
+export function DriftButton({ lab, run, running }: Props): ReactNode {
   const [loading, setLoading] = useState(false);
   const [fault, setFault] = useState<string>();
 
@@ -29,8 +29,7 @@ function DriftButton({ lab, run, running }: Props): ReactNode {
 }
 
 /** The bundled phrasings are cached after the first run, so only the user's are computed. */
-export function OwnOrbit(props: Props): ReactNode {
-  const { params, setParams, run, running } = props;
+export function OwnOrbit({ params, setParams, run, running }: Props): ReactNode {
   const [draft, setDraft] = useState<string>();
   const text = draft ?? params.own.join('\n');
   const lines = text
@@ -45,8 +44,8 @@ export function OwnOrbit(props: Props): ReactNode {
     run();
   }
 
-  return (
-    <Disclosure title="Try an orbit of your own">
+  const form = (
+    <>
       <Field
         wide
         label="One request, worded a different way on each line"
@@ -67,8 +66,8 @@ export function OwnOrbit(props: Props): ReactNode {
         <Button variant="primary" disabled={running || tooMany} onClick={place}>
           Place them on the axis
         </Button>
-        <DriftButton {...props} />
       </Controls>
-    </Disclosure>
+    </>
   );
+  return params.own.length ? form : <Disclosure title="Try an orbit of your own">{form}</Disclosure>;
 }

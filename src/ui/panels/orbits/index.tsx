@@ -3,7 +3,7 @@ import type { OrbitsData, OrbitsParams } from '../../../experiments/orbits.ts';
 import { Controls, formatInterval, formatNumber, type Row, Segmented, type Stat, Stats } from '../../kit/index.ts';
 import type { Panel, PanelProps } from '../types.ts';
 import { OrbitFigure } from './OrbitFigure.tsx';
-import { OwnOrbit } from './OwnOrbit.tsx';
+import { DriftButton, OwnOrbit } from './OwnOrbit.tsx';
 import { type Group, phrasingsOf } from './phrasings.ts';
 import { CategoryFigure, ChanceFigure, LayerFigure } from './RatioFigures.tsx';
 
@@ -39,11 +39,10 @@ function OrbitsFigure(props: PanelProps<OrbitsParams, OrbitsData>): ReactNode {
     <>
       <Stats items={headlines(summary)} />
       <OrbitFigure data={data} group={translated ? group : 'paraphrases'} />
-      {translated && (
-        <Controls>
-          <Segmented label="Transformations" options={GROUPS} value={group} onChange={setGroup} />
-        </Controls>
-      )}
+      <Controls>
+        {translated && <Segmented label="Transformations" options={GROUPS} value={group} onChange={setGroup} />}
+        {!data.driftChecked && <DriftButton {...props} />}
+      </Controls>
       <OwnOrbit {...props} />
       <div className="columns">
         <ChanceFigure data={data} f={summary.fRatio ?? 0} interval={[summary.fRatioLow, summary.fRatioHigh]} />
