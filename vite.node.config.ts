@@ -1,4 +1,5 @@
-/** Bundles the command line and the package's exports for Node. Only `dependencies` stay outside the bundle. */
+/** Bundles the command line and the package's exports for Node. Only `dependencies` and ONNX Runtime stay outside the bundle. */
+import { resolve } from 'node:path';
 import { defineConfig } from 'vite';
 import manifest from './package.json' with { type: 'json' };
 import { buildConstants } from './scripts/build-constants.ts';
@@ -6,7 +7,8 @@ import { buildConstants } from './scripts/build-constants.ts';
 export default defineConfig({
   publicDir: false,
   define: buildConstants(),
-  ssr: { noExternal: true, external: [...Object.keys(manifest.dependencies), 'sharp'] },
+  ssr: { noExternal: true, external: [...Object.keys(manifest.dependencies), 'onnxruntime-node'] },
+  resolve: { alias: { sharp: resolve('scripts/no-images.js') } },
   build: {
     ssr: true,
     target: 'node20',

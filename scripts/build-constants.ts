@@ -7,7 +7,7 @@ import manifest from '../package.json' with { type: 'json' };
 const ENGINE_SOURCES = ['src/engine', 'src/compute', 'src/model', 'shaders'];
 
 export function buildConstants(): Record<string, string> {
-  const hash = createHash('sha256').update(JSON.stringify(manifest.dependencies));
+  const hash = createHash('sha256').update(JSON.stringify(manifest));
   const files = ENGINE_SOURCES.flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));
