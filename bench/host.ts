@@ -1,0 +1,17 @@
+/** What the page and the command line each lend to a benchmark. */
+export interface Host {
+  gpu(): Promise<GPU>;
+  /** Bytes that JavaScript holds now, array buffers included. */
+  scriptBytes(): number;
+}
+
+export type Figures = Record<string, number | string>;
+
+/** Throws if its output is wrong. */
+export type Benchmark = (host: Host) => Promise<Figures>;
+
+export function rounded(figures: Figures): Figures {
+  const round = (value: number | string): number | string =>
+    typeof value === 'string' || Number.isInteger(value) ? value : Number(value.toPrecision(3));
+  return Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, round(value)]));
+}
