@@ -1,0 +1,13 @@
+import type { Command } from 'commander';
+import { addModelOptions, type ModelOptions } from '../model-options.ts';
+
+export function register(program: Command): void {
+  const command = program
+    .command('bench')
+    .description('time this machine, and print a line of JSON for each benchmark')
+    .argument('[names...]', 'such as sweep, reply, matmul, sae or cpu-sweep; with --model, reply or sweep');
+  addModelOptions(command).action(async (names: string[], options: ModelOptions) => {
+    const { runBenchmarks } = await import('../benchmarks.ts');
+    await runBenchmarks(names, options);
+  });
+}
