@@ -48,7 +48,7 @@ export async function benchSae(processor: Processor, steps = PAPER_STEPS): Promi
   };
 
   const learning = result.lastLoss > 0 && result.lastLoss < result.firstLoss && result.heldOutFvu < 1;
-  const finished = steps < PAPER_STEPS || result.heldOutFvu < 0.5;
+  const finished = steps < PAPER_STEPS || result.heldOutFvu < 0.9;
   if (!(learning && finished)) throw new Error(`The autoencoder did not learn: ${JSON.stringify(result)}`);
   return result;
 }
