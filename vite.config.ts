@@ -39,6 +39,8 @@ const offline = VitePWA({
     clientsClaim: true,
     inlineWorkboxRuntime: true,
     globPatterns: ['**/*.{html,js,mjs,css,woff2,svg,json}'],
+    // The kernel check's checkpoints are fetched only by those who run it.
+    globIgnores: ['**/parity-fixtures-*.js'],
     maximumFileSizeToCacheInBytes: 5e6,
     navigateFallback: null,
     // The CPU back end's runtime is several times the rest of the site, so it is kept only once it has been used.

@@ -25,6 +25,14 @@ test('bench runs a benchmark of the suite by name', async () => {
   expect(linesOf(stdout)).toEqual([expect.objectContaining({ benchmark: 'adapter', vendor: expect.any(String) })]);
 });
 
+test('bench checks the kernels of the chosen back end', async () => {
+  const { code, stdout } = await yantra(['bench', 'kernels', '--backend', 'cpu']);
+  const [line] = linesOf(stdout);
+  expect({ code, ...line }).toMatchObject({ code: 0, benchmark: 'kernels', backend: 'cpu' });
+  expect(line.worstError).toBeGreaterThan(0);
+  expect(line.worstError).toBeLessThan(1e-4);
+});
+
 test.each([
   [['adapter', 'toString'], /no benchmark "toString".*sweep.*cpu-sae/],
   [['matmul', '--model', fixturePath('llama')], /no benchmark "matmul". Choose from reply, sweep/],

@@ -6,7 +6,9 @@ import { GPU_BENCHMARKS } from '../../bench/suite.ts';
 import { dawnGpu, hardwareGpu } from '../compute/gpu/node.ts';
 import { nodeProcessor } from '../compute/node.ts';
 import type { BackendName } from '../compute/processor.ts';
+import { checkParity } from '../experiments/benchmarking/parity.ts';
 import { FULL_SWEEP, type SweepSize, timeReply, timeSweep } from '../experiments/benchmarking/workloads.ts';
+import { agrees } from '../experiments/kernel-check.ts';
 import { InputError, messageOf } from '../model/errors.ts';
 import { printJson, report } from './io.ts';
 import { type LoadedModel, type ModelOptions, modelFromOptions } from './model-options.ts';
@@ -25,6 +27,19 @@ const CPU_BENCHMARKS: Record<string, Benchmark> = {
   'cpu-sae': async () => ({ ...(await benchSae(await nodeProcessor('cpu'))) }),
 };
 
+/** The page's kernel check: the tiny checkpoints against PyTorch's answers. */
+async function checkKernels(backend: BackendName): Promise<Figures> {
+  const { parityFixtures } = await import('../experiments/benchmarking/parity-fixtures.ts');
+  const processor = await nodeProcessor(backend);
+  const errors: number[] = [];
+  for (const fixture of parityFixtures())
+    for (const result of await checkParity(fixture, processor)) {
+      if (!agrees(result)) throw new Error(`${fixture.id} differs from PyTorch: ${JSON.stringify(result)}`);
+      errors.push(result.error);
+    }
+  return { backend, cases: errors.length, worstError: Math.max(...errors) };
+}
+
 /** As much work as a kind of machine does in a minute or so. */
 interface Load {
   backend: BackendName;
@@ -37,19 +52,19 @@ interface Load {
 const LOADS = {
   hardware: {
     backend: 'webgpu',
-    defaults: ['adapter', 'reply', 'sweep', 'matmul'],
+    defaults: ['adapter', 'kernels', 'reply', 'sweep', 'matmul'],
     sweep: FULL_SWEEP,
     reply: { newTokens: 128, repeats: 5 },
   },
   software: {
     backend: 'webgpu',
-    defaults: ['adapter'],
+    defaults: ['adapter', 'kernels'],
     sweep: { doses: 2, prompts: 2, newTokens: 4 },
     reply: { newTokens: 8, repeats: 1 },
   },
   cpu: {
     backend: 'cpu',
-    defaults: ['cpu-sweep'],
+    defaults: ['kernels', 'cpu-sweep'],
     sweep: { ...FULL_SWEEP, doses: 3 },
     reply: { newTokens: 32, repeats: 3 },
   },
@@ -104,18 +119,19 @@ async function benchModel(model: string, names: readonly string[], options: Mode
 }
 
 async function benchSuite(names: readonly string[], { backend, ...forModel }: ModelOptions): Promise<void> {
-  const suite = { ...GPU_BENCHMARKS, ...CPU_BENCHMARKS };
+  const load = await loadFor(backend);
+  const kernels = (): Promise<Figures> => checkKernels(load.backend);
+  const suite: Record<string, Benchmark> = { ...GPU_BENCHMARKS, ...CPU_BENCHMARKS, kernels };
   checkNames(names, suite);
   if (Object.keys(forModel).length > 0) throw new InputError('Every option but --backend needs --model.');
-  const load = await loadFor(backend);
-  for (const name of names) {
+  for (const name of names.filter((other) => other !== 'kernels')) {
     const needed = name in CPU_BENCHMARKS ? 'cpu' : 'webgpu';
     if (backend && backend !== needed) throw new InputError(`"${name}" runs on ${needed}, not on ${backend}.`);
     if (needed === 'webgpu' && load.backend === 'cpu')
       throw new InputError(`"${name}" needs a GPU, and none was found. --backend webgpu runs it in software, slowly.`);
   }
   if (load === LOADS.software)
-    report('This adapter is software, on which the named benchmarks take hours. --model times a small model.');
+    report('This adapter is software, on which real models’ shapes take hours. --model times a small model.');
   await printEach(names.length > 0 ? names : load.defaults, (name) => suite[name](host));
 }
 

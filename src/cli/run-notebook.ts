@@ -1,6 +1,7 @@
 /** Runs a notebook as the flags ask, and writes it with its results. */
 import { access, constants, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { nodeProcessor } from '../compute/node.ts';
 import { InputError } from '../model/errors.ts';
 import type { Host } from '../notebook/context.ts';
 import { needsModel } from '../notebook/dependencies.ts';
@@ -72,7 +73,12 @@ export async function runFromOptions(start: Notebook, options: RunOptions, write
   await Promise.all([options.out, options.replies].map(checkWritable));
   const recipe = await applyOptions(withoutResults(start), options);
   const remote = remoteFromOptions(options);
-  const host: Host = { remote, asset: readAsset, store: localStore() };
+  const host: Host = {
+    remote,
+    asset: readAsset,
+    store: localStore(),
+    openProcessor: () => nodeProcessor(options.backend),
+  };
   const failures: Failure[] = [];
   let main: NotebookModel | undefined;
   let other: NotebookModel | undefined;

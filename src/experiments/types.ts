@@ -115,6 +115,8 @@ export interface Context extends LoadedModel {
   record(replies: readonly ReplyRecord[]): void;
   /** To hand to code in a lower layer. Experiments do not look inside. */
   processor: Processor;
+  /** The back end that the user chose, for work that needs no model. */
+  openProcessor(): Promise<Processor>;
   /** Each of these is present only when the user has set it up, by a flag or a local setting. */
   other?: LoadedModel;
   remote?: RemoteModel;
@@ -137,6 +139,8 @@ export interface Experiment<Params = Record<string, unknown>, Data = unknown> {
   needsModel?(params: Params, has: { remote: boolean }): boolean;
   /** True if the result depends on `context.cells` beyond the cells that its parameters name. */
   readsNotebook?: boolean;
+  /** True if the result depends on none of the notebook's settings, so that a new model does not make it stale. */
+  ignoresSettings?: boolean;
   run(context: Context, params: Params): Promise<Findings<Data> | Skipped>;
   /** The part of the data that a link carries, when all of it would be too long. */
   forLink?(data: Data, params: Params): Data;

@@ -42,6 +42,8 @@ export function hostModel(
 export interface Host extends Pick<Context, 'remote' | 'embed'> {
   model?: HostedModel;
   other?: HostedModel;
+  /** The model's own processor by default. */
+  openProcessor?: Context['openProcessor'];
   asset: ReadAsset;
   store: LocalStore;
 }
@@ -121,6 +123,7 @@ export function createContext(notebook: Notebook, host: Host, options: ContextOp
   const context: Context = {
     ...model,
     other: host.other && lend(host.other),
+    openProcessor: host.openProcessor ?? (async () => model.processor),
     remote,
     embed: host.embed,
     asset: host.asset,

@@ -63,7 +63,8 @@ export function inputHashes(notebook: Notebook): Map<string, string> {
     const seen = readsNotebook(cell)
       ? others.map(({ id, params, result }) => [id, params, result?.provenance.inputs])
       : [];
-    hashes.set(cell.id, hashValue([settings, cell.kind, cell.params, sets.filter(Boolean).sort(), needs, seen]));
+    const shared = EXPERIMENTS.get(cell.kind)?.ignoresSettings ? null : settings;
+    hashes.set(cell.id, hashValue([shared, cell.kind, cell.params, sets.filter(Boolean).sort(), needs, seen]));
   }
   return hashes;
 }

@@ -41,6 +41,8 @@ export interface RunRequest {
   cells?: string[];
   /** Bypasses the reply cache, for Reproduce. */
   fresh?: boolean;
+  /** For cells that compute without the model. By default a hardware GPU if there is one, else the CPU. */
+  backend?: BackendName;
 }
 
 /** `python` is a script; `activations` are .npy files with their labels; the other two hold the direction itself. */

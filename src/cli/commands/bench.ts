@@ -5,7 +5,7 @@ export function register(program: Command): void {
   const command = program
     .command('bench')
     .description('time this machine, and print a line of JSON for each benchmark')
-    .argument('[names...]', 'such as sweep, reply, matmul, sae or cpu-sweep; with --model, reply or sweep');
+    .argument('[names...]', 'such as kernels, sweep, reply, matmul, sae or cpu-sweep; with --model, reply or sweep');
   addModelOptions(command).action(async (names: string[], options: ModelOptions) => {
     const { runBenchmarks } = await import('../benchmarks.ts');
     await runBenchmarks(names, options);

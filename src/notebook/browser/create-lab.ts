@@ -1,5 +1,5 @@
 /** The lab that lives in the page's worker: the open models, and the runner beside them. */
-import { WASM_PATHS } from '../../compute/browser.ts';
+import { browserProcessor, detectWebGpu, WASM_PATHS } from '../../compute/browser.ts';
 import { openBench, steer } from '../../experiments/common/steering.ts';
 import { InputError } from '../../model/errors.ts';
 import { openRemote } from '../../remote/open.ts';
@@ -49,8 +49,13 @@ export function createLab(siteUrl: URL): Lab {
         return model.report;
       });
     },
-    run: (job, { notebook, cells, fresh }, onEvent) =>
-      runs.start(job, (signal) => runNotebook(notebook, host(), { cells, fresh, signal, onEvent })),
+    run(job, { notebook, cells, fresh, backend }, onEvent) {
+      // A choice of WebGPU may date from before the browser lost it.
+      const openProcessor = async () => browserProcessor((await detectWebGpu()) === 'none' ? 'cpu' : backend);
+      return runs.start(job, (signal) =>
+        runNotebook(notebook, { ...host(), openProcessor }, { cells, fresh, signal, onEvent }),
+      );
+    },
     steer: (job, notebook, params, onUpdate) =>
       runs.start(job, async (signal) => {
         const context = createContext(notebook, host(), { signal, interactive: true });

@@ -8,6 +8,7 @@ import { currentNotebook, recordResult } from './document.ts';
 import { lab, useLab, WorkerCrashed } from './lab.ts';
 import { requireModel } from './models.ts';
 import { tell, tellFault } from './page.ts';
+import { usePreferences } from './preferences.ts';
 import { advance, type Pace } from './progress.ts';
 import { useSession } from './session.ts';
 
@@ -49,7 +50,7 @@ export async function runJob(request: RunRequest, onEvent?: (event: RunEvent) =>
   if (useRun.getState().run) throw new Error('Another run is going on. Wait for it, or cancel it.');
   const { notebook, cells = notebook.cells.map(({ id }) => id) } = request;
   const attempt = (): Promise<Notebook> =>
-    lab.run(JOB, request, (event) => {
+    lab.run(JOB, { ...request, backend: usePreferences.getState().backend }, (event) => {
       follow(event);
       onEvent?.(event);
     });
