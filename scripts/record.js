@@ -4,7 +4,7 @@
  */
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { inputHashes, PRESETS, presetNotebook, readNotebook, writeNotebook } from 'yantra';
+import { PRESETS, readNotebook, writeNotebook } from 'yantra';
 
 const FOLDER = 'public/notebooks';
 const SIZES = ['135M', '360M', '1.7B'];
@@ -20,22 +20,6 @@ function yantra(...args) {
 
 function run(preset, ...flags) {
   return readNotebook(yantra('run', preset, '--backend', 'cpu', ...flags));
-}
-
-/** A preset whose every cell has been run, with the same inputs, inside a larger recording. */
-function partOf(whole, preset) {
-  const { cells, title: _, ...settings } = readNotebook(readFileSync(pathOf(whole)));
-  const part = { ...presetNotebook(preset), ...settings };
-  const hashes = inputHashes(part);
-  const resultFor = ({ id }) => {
-    const { result } = cells.find((cell) => cell.result?.provenance.inputs === hashes.get(id)) ?? {};
-    if (!result) throw new Error(`Cell ${id} of ${preset} is not in ${whole}. Record ${whole} first.`);
-    return result;
-  };
-  return {
-    ...part,
-    cells: part.cells.map((cell) => (hashes.has(cell.id) ? { ...cell, result: resultFor(cell) } : cell)),
-  };
 }
 
 function threeSizes() {
@@ -58,12 +42,12 @@ const ON_LARGEST = ['--model', smolLm('1.7B'), '--size', 'quick', '--layer', '13
 const GALLERY = {
   tour: { record: () => run('tour') },
   lesson: { record: () => run('lesson') },
-  'dose-response': { record: () => partOf('tour', 'dose-response') },
-  paper: { record: () => run('paper', '--size', 'quick', '--embedder') },
+  'dose-response': { record: () => run('dose-response') },
+  paper: { record: () => run('paper', '--embedder') },
   symmetry: { record: () => run('symmetry', '--embedder') },
   satkarma: { record: () => run('satkarma') },
-  features: { record: () => partOf('paper', 'features') },
-  geometry: { record: () => partOf('paper', 'geometry') },
+  features: { record: () => run('features') },
+  geometry: { record: () => run('geometry') },
   falsification: { record: () => run('falsification') },
   harmful: {
     description: 'The dose-response curve on harmful requests, in the smallest SmolLM2 that refuses any.',

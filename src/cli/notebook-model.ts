@@ -19,7 +19,7 @@ export interface NotebookModel {
 }
 
 /** `--model` replaces the notebook's model whole; the other flags amend it. */
-async function openCheckpoint(named: ModelRef, options: ModelOptions): Promise<[ModelRef, Checkpoint]> {
+export async function openCheckpoint(named: ModelRef, options: ModelOptions): Promise<[ModelRef, Checkpoint]> {
   const base: ModelRef = options.model === undefined ? named : { id: options.model };
   if (base.local)
     throw new InputError(`This notebook was run on a local model, “${base.id}”. Give its path with --model.`);

@@ -40,18 +40,10 @@ export interface TrainingOptions {
   resume?: TrainingCheckpoint;
 }
 
-/** The batch of each step: the rows are shuffled afresh for each pass. */
-function batchSource(rows: number, { batch, seed }: TrainingPlan): (step: number) => Uint32Array {
-  const perPass = Math.floor(rows / batch);
-  let current = { pass: -1, order: new Uint32Array() };
-  return (step) => {
-    const pass = Math.floor(step / perPass);
-    if (pass !== current.pass) {
-      current = { pass, order: new Uint32Array(createRng(seed, 'sae-pass', pass).shuffled(range(rows))) };
-    }
-    const start = (step % perPass) * batch;
-    return current.order.subarray(start, start + batch);
-  };
+/** Drawn afresh at each step. Shuffled passes have less noise, and linger on a memorising plateau when rows are few. */
+function batchAt(step: number, rows: number, { batch, seed }: TrainingPlan): Uint32Array {
+  const rng = createRng(seed, 'sae-batch', step);
+  return Uint32Array.from({ length: batch }, () => rng.integer(rows));
 }
 
 function withThreshold({ width, features }: TrainerShape, weights: SaeTensors, reports: readonly StepReport[]): Sae {
@@ -71,9 +63,8 @@ export async function trainSae(
   }
   const standard = standardise(rows);
   const shape = { ...plan, width: standard.width };
-  const batchAt = batchSource(rows.length, plan);
   const log: TrainingLog = { reports: [...(resume?.reports ?? [])], revivals: [...(resume?.revivals ?? [])] };
-  // A feature is only called dead after a whole pass over the rows.
+  // A feature is only called dead after as many draws as there are rows.
   const canTell = REVIVALS[0] * plan.steps * plan.batch >= rows.length;
   const revivalSteps = canTell ? REVIVALS.map((share) => Math.ceil(share * plan.steps)) : [];
   const trainer = await openSaeTrainer(processor, shape, standard.data);
@@ -92,7 +83,7 @@ export async function trainSae(
     const from = log.reports.length;
     const to = Math.min(from + most, revivalSteps.find((step) => step > from) ?? plan.steps);
     const started = performance.now();
-    log.reports.push(...(await trainer.step(range(from, to).map(batchAt))));
+    log.reports.push(...(await trainer.step(range(from, to).map((step) => batchAt(step, rows.length, plan)))));
     const fitting = Math.floor((REPORT_MS * (to - from)) / (performance.now() - started));
     if (!Number.isFinite(log.reports[to - 1].loss)) {
       throw new InputError(`Training diverged by step ${to}. Lower the learning rate.`);

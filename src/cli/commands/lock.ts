@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { InputError } from '../../model/errors.ts';
 import { report } from '../io.ts';
-import { checkpointFromOptions } from '../model-options.ts';
 import { addRunOptions, type RunOptions } from '../run-options.ts';
 
 interface Options extends RunOptions {
@@ -9,25 +8,21 @@ interface Options extends RunOptions {
 }
 
 async function lock(name: string, options: Options): Promise<void> {
-  const [
-    { openNotebook },
-    { applyOptions },
-    { writeResults },
-    { addCell, pinModel, setParams },
-    { fingerprint, lockPlan },
-  ] = await Promise.all([
-    import('../open-notebook.ts'),
-    import('../apply-options.ts'),
-    import('../run-notebook.ts'),
-    import('../../notebook/edit.ts'),
-    import('../../experiments/ledger/lock.ts'),
-  ]);
+  const [{ openNotebook }, { applyOptions }, { writeResults }, { addCell, setParams }, { fingerprint, lockPlan }] =
+    await Promise.all([
+      import('../open-notebook.ts'),
+      import('../apply-options.ts'),
+      import('../run-notebook.ts'),
+      import('../../notebook/edit.ts'),
+      import('../../experiments/ledger/lock.ts'),
+    ]);
   let notebook = await openNotebook(name);
   if (!notebook.cells.some(({ kind }) => kind === 'ledger')) notebook = addCell(notebook, 'ledger').notebook;
   notebook = await applyOptions(notebook, options);
   if (options.model) {
-    const { info } = await checkpointFromOptions(options.model, options);
-    notebook = { ...notebook, model: pinModel({}, info) };
+    const { openCheckpoint } = await import('../notebook-model.ts');
+    const [model] = await openCheckpoint(notebook.model, options);
+    notebook = { ...notebook, model };
   }
 
   const [{ id, params }] = notebook.cells.filter(({ kind }) => kind === 'ledger');

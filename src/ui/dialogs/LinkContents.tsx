@@ -1,6 +1,7 @@
 import { sum } from 'd3';
 import type { ReactNode } from 'react';
-import type { Notebook } from '../../notebook/schema.ts';
+import type { BenchData } from '../../experiments/bench.ts';
+import { type Cell, measured, type Notebook } from '../../notebook/schema.ts';
 import { cellTitle } from '../cell/standing.ts';
 import { DataTable, Disclosure, plural, type Row } from '../kit/index.ts';
 
@@ -9,12 +10,17 @@ function stringsIn(value: unknown): string[] {
   return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
 }
 
-/** Every sentence in a cell's parameters, in its pinned replies, or in the notebook's settings. */
+function keptReplies({ kind, result }: Cell): string[] {
+  const data = kind === 'bench' ? (measured(result)?.data as BenchData | undefined) : undefined;
+  return [...new Set(data?.frames.flatMap(({ reply }) => reply ?? []))];
+}
+
+/** Every sentence in a cell's parameters, in its pinned or kept replies, or in the notebook's settings. */
 function textRows({ cells, system, model }: Notebook): Row[] {
   const places = [
     { where: 'System prompt', held: system },
     { where: 'Chat template', held: model.chatTemplate },
-    ...cells.map((cell) => ({ where: cellTitle(cell), held: [cell.params, cell.pinned] })),
+    ...cells.map((cell) => ({ where: cellTitle(cell), held: [cell.params, cell.pinned, keptReplies(cell)] })),
   ];
   return places.flatMap(({ where, held }) =>
     stringsIn(held)
@@ -58,11 +64,11 @@ export function LinkContents({ notebook }: { notebook: Notebook }): ReactNode {
         </Disclosure>
       )}
       {texts.length > 0 && (
-        <Disclosure title={`Notes and typed prompts: ${plural(texts.length, 'text')}, in full`}>
-          <DataTable label="Notes and typed prompts" rows={texts} />
+        <Disclosure title={`Notes, typed prompts and kept replies: ${plural(texts.length, 'text')}, in full`}>
+          <DataTable label="Notes, typed prompts and kept replies" rows={texts} />
         </Disclosure>
       )}
-      <p className="muted">It holds no direction, no reply to a harmful prompt, and no token or key.</p>
+      <p className="muted">It holds no direction, no reply from a harmful prompt set, and no token or key.</p>
     </section>
   );
 }

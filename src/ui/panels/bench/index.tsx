@@ -18,9 +18,11 @@ is answered live. One prompt is an illustration: for a rate, use a causal test.
 `;
 
 function Workspace(props: CellProps<BenchParams, BenchData>): ReactNode {
+  // The choice to keep replies was made for the old conversation, and a new one may be harmful.
+  const retype = (messages: BenchParams['messages']): void => props.setParams({ messages, keep: false });
   return (
     <>
-      <Conversation messages={props.params.messages} onChange={(messages) => props.setParams({ messages })} />
+      <Conversation messages={props.params.messages} onChange={retype} />
       {!props.result && <Steering {...props} />}
     </>
   );
