@@ -28,13 +28,14 @@ function useAllRows(files: Files, { all }: FeatureBrowserData): FeatureRow[] | u
 export function Browser(props: PanelProps<FeatureBrowserParams, FeatureBrowserData>): ReactNode {
   const { result, params, setParams, run, running, addCell, files } = props;
   const { data } = result;
-  const [picked, setChosen] = useState<number>();
+  // A new result mounts the figure afresh, so it opens on the feature that was tested last.
+  const [picked, setChosen] = useState(params.also.at(-1));
   const chosen = picked !== undefined && picked < data.source.features ? picked : data.best;
   const row = useAllRows(files, data)?.[chosen] ?? data.features.find(({ feature }) => feature === chosen);
   const direction = { cell: data.source.cell, name: String(chosen) };
 
   function test(): void {
-    setParams({ also: [...new Set([...params.also, chosen])].slice(-MOST_EXTRA) });
+    setParams({ also: [...params.also.filter((feature) => feature !== chosen), chosen].slice(-MOST_EXTRA) });
     run();
   }
 
