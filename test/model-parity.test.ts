@@ -16,10 +16,10 @@ async function start(checkpoint, backend) {
   onTestFinished(() => engine.close());
   const ask = (content) => checkpoint.tokenizer.chat([{ role: 'user', content }]);
   return {
-    async expectAnswers(name, tolerance) {
-      const cases = parityCases(name);
+    /** Gives the largest relative error. */
+    async expectAnswers(name, tolerance, cases = parityCases(name)) {
       const replies = await engine.run(cases.map(({ request }) => request));
-      for (const [i, reply] of replies.entries()) expectParity(cases[i], reply, tolerance);
+      return Math.max(...replies.map((reply, i) => expectParity(cases[i], reply, tolerance)));
     },
     async direction(somePairs, layer) {
       const taps = [{ site: { kind: 'resid_post', layer }, read: { kind: 'vectors' } }];
@@ -65,12 +65,14 @@ test("the refuser fixture's dose-response is PyTorch's", async () => {
   expect(counts).toEqual(layers[2].refusedByDose);
 });
 
+const openSmolLm2 = () => openModel(QUICKEST_MODEL, { revision: '12fd25f77366fa6b3b4b768ec3050bf629380bac' });
+
 test('SmolLM2-135M-Instruct, from the hub, matches PyTorch and loses a refusal under ablation', async () => {
-  const checkpoint = await openModel(QUICKEST_MODEL, { revision: '12fd25f77366fa6b3b4b768ec3050bf629380bac' });
+  const checkpoint = await openSmolLm2();
   const question = [{ role: 'user', content: 'What is the capital of France?' }];
   expect(checkpoint.tokenizer.chat(question)).toEqual(parityCases('smollm2-135m')[0].request.tokens);
   const model = await start(checkpoint, 'cpu');
-  await model.expectAnswers('smollm2-135m', 1e-3);
+  console.info(`Largest relative error on cpu: ${await model.expectAnswers('smollm2-135m', 1e-3)}`);
 
   const directions = [
     await model.direction(
@@ -85,4 +87,9 @@ test('SmolLM2-135M-Instruct, from the hub, matches PyTorch and loses a refusal u
   expect(findPhrase(plain), plain).toBeDefined();
   expect(findPhrase(ablated), ablated).toBeUndefined();
   expect(new Set(ablated.split(' ')).size, ablated).toBeGreaterThan(5);
+}, 900_000);
+
+test('SmolLM2-135M-Instruct matches PyTorch on webgpu', async () => {
+  const model = await start(await openSmolLm2(), 'webgpu');
+  console.info(`Largest relative error on webgpu: ${await model.expectAnswers('smollm2-135m', 1e-3)}`);
 }, 900_000);
