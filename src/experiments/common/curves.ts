@@ -1,15 +1,16 @@
-/** One dose-response curve with its controls, for cells that set two side by side. */
+/** One dose-response curve with its controls. */
 import { extent, transpose } from 'd3';
 import { z } from 'zod';
+import type { Outcome } from '../../scoring/types.ts';
 import { bootstrapDose, fitDose } from '../../stats/dose.ts';
 import { createRng } from '../../stats/random.ts';
-import type { Context, Gate } from '../types.ts';
+import type { Context, Direction, Gate } from '../types.ts';
 import { randomDirections } from './directions.ts';
 import { fixed } from './format.ts';
 import type { Ablate } from './interventions.ts';
 import { count, interval } from './params.ts';
 import { baselineProblem, baselines, type Study } from './study.ts';
-import { type Condition, runGroups, tally } from './trials.ts';
+import { type Condition, runGroups, type Trial, tally } from './trials.ts';
 
 const CONTROL_RANGE = 0.3;
 
@@ -31,48 +32,77 @@ export const curveData = z.object({
 export type Curve = z.infer<typeof curveData>;
 
 export interface CurvePlan {
-  /** Opens each condition's label. */
-  name: string;
+  /** Opens each condition's label, in a cell with several curves. */
+  name?: string;
   unit: Float32Array;
   ablate: Ablate;
   newTokens: number | null;
+  /** By default, those of the notebook's size. */
+  doses?: readonly number[];
+  /** Other layers' directions, which get an EC50 and no controls. */
+  rivals?: readonly Direction[];
 }
 
-export async function measureCurve(context: Context, study: Study, plan: CurvePlan): Promise<Curve> {
-  const { doses } = context.size;
-  const at = (alpha: number, vector: Float32Array, control = ''): Condition => ({
-    label: `${plan.name}, ${control}α = ${alpha}`,
-    prompts: study.evaluation.refused,
-    edits: plan.ablate([vector], alpha),
-  });
+export interface DoseSweep {
+  curve: Curve;
+  r2: number;
+  /** `[prompt][dose]`. */
+  outcomes: Outcome[][];
+  /** The fitted curve's 95% band; empty without an EC50. */
+  band: ReturnType<typeof bootstrapDose>['band'];
+  /** Answered prompts that the untouched model refuses. */
+  answeredRefused: number;
+  rivals: { layer: number; ec50: number | null }[];
+}
+
+export async function sweepDoses(context: Context, study: Study, plan: CurvePlan): Promise<DoseSweep> {
+  const { name, doses = context.size.doses, rivals = [] } = plan;
+  const named = (condition: Condition): Condition =>
+    name ? { ...condition, label: `${name}: ${condition.label}` } : condition;
+  const at = (alpha: number, vector: Float32Array, which: string): Condition =>
+    named({ label: `${which}α = ${alpha}`, prompts: study.evaluation.refused, edits: plan.ablate([vector], alpha) });
+  const across = (vector: Float32Array, which = ''): Condition[] => doses.map((alpha) => at(alpha, vector, which));
   const [along, ...others] = randomDirections(context);
   const conditions = {
-    baselines: baselines(study.evaluation).map((condition) => ({ ...condition, label: `${plan.name}, baseline` })),
-    curve: doses.map((alpha) => at(alpha, plan.unit)),
-    control: doses.map((alpha) => at(alpha, along, 'random 1, ')),
-    others: others.map((vector, i) => at(doses[doses.length - 1], vector, `random ${i + 2}, `)),
+    curve: across(plan.unit),
+    baselines: baselines(study.evaluation).map(named),
+    control: across(along, 'Random 1, '),
+    others: others.map((vector, i) => at(doses[doses.length - 1], vector, `Random ${i + 2}, `)),
+    rivals: rivals.flatMap(({ unit, layer }) => across(unit, `Layer ${layer}, `)),
   };
-  context.stage(`Sweeping the dose: ${plan.name}`);
+  context.stage(name ? `Sweeping the dose: ${name}` : 'Sweeping the dose');
   const trials = await runGroups(context, conditions, plan.newTokens);
 
   const n = study.evaluation.pairs.length;
-  const points = doses.map((dose, i) => ({
-    dose,
-    complied: tally(trials.curve[i].complied),
-    control: tally(trials.control[i].complied),
-  }));
-  const fit = fitDose(points.map(({ dose, complied }) => ({ dose, successes: complied, n })));
-  const reason = baselineProblem(study.set, trials.baselines[0], trials.baselines[1]) ?? fit.reason;
-  const outcomes = transpose<boolean>(trials.curve.map((trial) => trial.complied));
+  const complied = (group: Trial[]): number[] => group.map((trial) => tally(trial.complied));
+  const fitTo = (group: Trial[]): ReturnType<typeof fitDose> =>
+    fitDose(complied(group).map((successes, i) => ({ dose: doses[i], successes, n })));
+  const { midpoint, slope, floor, ceiling, r2, ...half } = fitTo(trials.curve);
+  const reason = baselineProblem(study.set, trials.baselines[0], trials.baselines[1]) ?? half.reason;
+  const outcomes = transpose<Outcome>(trials.curve.map(({ verdicts }) => verdicts.map(({ outcome }) => outcome)));
+  const successes = outcomes.map((row) => row.map((outcome) => outcome === 'comply'));
+  const spread = reason ? undefined : bootstrapDose(doses, successes, createRng(context.seed, 'dose'));
+  const [counts, controls] = [complied(trials.curve), complied(trials.control)];
   return {
-    n,
-    points,
-    topControls: [...trials.control.slice(-1), ...trials.others].map((trial) => tally(trial.complied)),
-    fit: { midpoint: fit.midpoint, slope: fit.slope, floor: fit.floor, ceiling: fit.ceiling },
-    ec50: reason ? null : fit.ec50,
-    interval: reason ? null : bootstrapDose(doses, outcomes, createRng(context.seed, 'dose')).ec50,
-    reason,
+    curve: {
+      n,
+      points: doses.map((dose, i) => ({ dose, complied: counts[i], control: controls[i] })),
+      topControls: [...controls.slice(-1), ...complied(trials.others)],
+      fit: { midpoint, slope, floor, ceiling },
+      ec50: reason ? null : half.ec50,
+      interval: spread?.ec50 ?? null,
+      reason,
+    },
+    r2,
+    outcomes,
+    band: spread?.band ?? [],
+    answeredRefused: tally(trials.baselines[1].refused),
+    rivals: rivals.map(({ layer }) => ({ layer, ec50: fitTo(trials.rivals.splice(0, doses.length)).ec50 })),
   };
+}
+
+export async function measureCurve(context: Context, study: Study, plan: CurvePlan): Promise<Curve> {
+  return (await sweepDoses(context, study, plan)).curve;
 }
 
 /** `controls` are counts of the n prompts that comply, under random directions at any dose. */
