@@ -260,7 +260,7 @@ test('full storage is reported, and what was saved is still there', async () => 
 });
 
 test('notebooks and preferences that version 0.1 stored still open', async () => {
-  const stored = JSON.parse(readFileSync('test/fixtures/browser-storage.json', 'utf8'));
+  const stored = JSON.parse(readFileSync('test/fixtures/format-1/browser-storage.json', 'utf8'));
   const origins = [{ ...stored, origin: new URL(site.url).origin }];
   const page = await site.open('#preset=blank', { storageState: { cookies: [], origins } });
   expect(await page.locator('html').getAttribute('data-theme')).toBe('dark');
@@ -268,4 +268,12 @@ test('notebooks and preferences that version 0.1 stored still open', async () =>
   await button(page, /^Kept from before/).click();
   await cell(page, 'dose').locator('.plot').waitFor();
   expect(await cell(page, 'dose').getByRole('heading').textContent()).toMatch(/Half the effect comes at α = 0\.\d+/);
+});
+
+test('a notebook file of format 1 draws every cell', async () => {
+  const file = 'test/fixtures/format-1/notebook.json';
+  const page = await openRecording(file);
+  expect(await order(page)).toEqual(JSON.parse(readFileSync(file, 'utf8')).cells.map(({ id }) => id));
+  expect(await page.locator('.experiment:not(:has(.cell-figure))').count()).toBe(0);
+  expect(await page.getByRole('alert').allTextContents()).toEqual([]);
 });
