@@ -21,6 +21,8 @@ const DEFAULT_BUDGET = 2 ** 30;
 /** Each shortage halves the memory in use. After this many with no work done, the work cannot fit. */
 const MOST_SHORTAGES = 6;
 const MOST_LOSSES = 3;
+/** Each rebuild in a row waits this much longer than the last: a driver that is restarting offers no adapter. */
+const RESTART_MS = 1000;
 /** Between readbacks: long enough to hide a round trip, short enough for Cancel and for text to flow. */
 const DECODE_SECONDS = 0.15;
 const MOST_STEPS = 12;
@@ -170,19 +172,30 @@ export class GpuBackend implements Backend {
   }
 
   private async rebuild(loss: DeviceLost): Promise<void> {
-    if (++this.faults.losses > MOST_LOSSES) {
-      this.faults.losses = 0;
-      throw new Error(`The GPU keeps failing; try the cpu back end. ${loss.message}`);
+    let cause: Error = loss;
+    while (this.faults.losses < MOST_LOSSES) {
+      this.device.close();
+      await new Promise((resolve) => setTimeout(resolve, RESTART_MS * this.faults.losses++));
+      try {
+        // The signal and the progress belonged to the first load.
+        return await this.place({ ...this.options, signal: undefined, onLoad: undefined });
+      } catch (error) {
+        if (!(error instanceof DeviceLost || error instanceof InputError)) throw error;
+        cause = error;
+      }
     }
-    this.device.close();
-    // The signal and the progress belonged to the first load.
-    await this.place({ ...this.options, signal: undefined, onLoad: undefined });
+    this.faults.losses = 0;
+    throw new Error(`The GPU keeps failing; try the cpu back end. ${cause.message}`);
   }
 
   private async shrink(wantedBytes: number): Promise<void> {
     const hopeless = ++this.faults.shortages > MOST_SHORTAGES;
     this.budget = hopeless ? (this.options.memoryBudget ?? DEFAULT_BUDGET) : Math.min(this.budget, wantedBytes) / 2;
-    await this.allocate(this.placed().model);
+    await this.allocate(this.placed().model).catch((error) => {
+      // A shortage may take the device with it.
+      if (!(error instanceof DeviceLost)) throw error;
+      return this.rebuild(error);
+    });
     if (!hopeless) return;
     this.faults.shortages = 0;
     throw new InputError(
