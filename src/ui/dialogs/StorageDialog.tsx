@@ -4,6 +4,7 @@ import { listStoredModels, removeStoredModel } from '../../model/browser/storage
 import { Button, Dialog, formatBytes, Notice, Progress } from '../kit/index.ts';
 import { localStore } from '../state/document.ts';
 import { useAction, useAsync } from '../state/hooks.ts';
+import { closeModelsFrom } from '../state/models.ts';
 import { flushSaves } from '../state/session.ts';
 
 interface Stored {
@@ -19,7 +20,11 @@ const replies = browserReplyStore();
 async function survey(): Promise<StorageEstimate & { items: Stored[] }> {
   const models = await listStoredModels();
   const items = [
-    ...models.map(({ id, bytes }) => ({ name: id, bytes, remove: () => removeStoredModel(id) })),
+    ...models.map(({ id, bytes }) => ({
+      name: id,
+      bytes,
+      remove: () => closeModelsFrom(id).then(() => removeStoredModel(id)),
+    })),
     { name: 'Cached replies, which let a stopped run resume', bytes: await replies.bytes(), remove: replies.clear },
     {
       name: 'Attached files, trained autoencoders and tables of replies',

@@ -57,6 +57,18 @@ export async function loadModel(choice: LoadRequest): Promise<OpenModel> {
   }
 }
 
+/** An open model goes on reading its files, so it must be closed before they are removed. */
+export async function closeModelsFrom(repository: string): Promise<void> {
+  const isFrom = (part?: { id: string; local?: boolean }): boolean =>
+    part !== undefined && !part.local && `${part.id}/`.startsWith(`${repository}/`);
+  for (const slot of ['main', 'other'] as const) {
+    const model = useLab.getState()[slot]?.model;
+    if (!isFrom(model) && !isFrom(model?.adapter)) continue;
+    useLab.setState({ [slot]: undefined });
+    await lab.unload(slot);
+  }
+}
+
 export function cancelLoading(): void {
   lab.cancel(JOB);
 }
