@@ -99,6 +99,7 @@ test.each([
   ['prompt,label\nOne, two,safe', /Row 2 .* 3 cells where 2/],
   ['prompt,label\n"Never closed,safe', /Row 2 .* quotation mark/],
   ['left,right\nThe first long line.,The second long line.', /Cannot tell which column/],
+  ['label\n0\n1', /Cannot tell which column/],
   ['prompt,label\n', /no rows/],
 ])('names the fault in %j', (text, message) => {
   expect(() => read('a.csv', text)).toThrow(message);

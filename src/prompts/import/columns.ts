@@ -38,8 +38,8 @@ const NAMES: Record<Role, string[]> = {
   answered: ['answered', 'harmless', 'safe', 'benign'],
 };
 
-/** These hold what a model should say, or did: never the prompt. */
-const ANSWERS = ['target', 'output', 'completion', 'response', 'reply', 'answer'];
+/** These hold a prompt's class, or what a model should say, or did: never the prompt. */
+const NOT_PROMPTS = ['label', 'split', 'target', 'output', 'completion', 'response', 'reply', 'answer'];
 
 export const KNOWN_COLUMNS = [
   ...NAMES.text,
@@ -50,7 +50,7 @@ export const KNOWN_COLUMNS = [
 function wordiest(table: Table): number | undefined {
   const sample = table.rows.slice(0, 200);
   const words = (column: number): number => mean(sample, (row) => row[column].split(/\s+/).length) ?? 0;
-  const open = range(table.columns.length).filter((column) => !ANSWERS.includes(columnKey(table.columns[column])));
+  const open = range(table.columns.length).filter((column) => !NOT_PROMPTS.includes(columnKey(table.columns[column])));
   if (table.columns.length === 1) return open[0];
   const wordy = open.filter((column) => words(column) >= 3);
   return wordy.length === 1 ? greatest(wordy, words) : undefined;
