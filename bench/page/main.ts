@@ -1,10 +1,12 @@
 /** Runs the benchmarks named in the query, and posts each line of results to bench/chromium.js. */
 import { messageOf } from '../../src/model/errors.ts';
 import { type Benchmark, type Host, rounded } from '../host.ts';
+import { checkKernels } from '../kernels.ts';
 import { GPU_BENCHMARKS } from '../suite.ts';
 
 const benchmarks: Record<string, Benchmark> = {
   ...GPU_BENCHMARKS,
+  kernels: () => checkKernels({ backend: 'webgpu', gpu: navigator.gpu }),
   'matmul-onnx': async () => (await import('../onnx-matmul.ts')).benchOnnxMatmul(),
 };
 

@@ -1,14 +1,13 @@
 /** Chooses the benchmarks that `yantra bench` was asked for, and runs them. */
 import { benchCpuScaling, benchCpuSweep } from '../../bench/cpu/sweep.ts';
 import { type Benchmark, type Figures, type Host, rounded } from '../../bench/host.ts';
+import { checkKernels } from '../../bench/kernels.ts';
 import { benchSae } from '../../bench/sae.ts';
 import { GPU_BENCHMARKS } from '../../bench/suite.ts';
 import { dawnGpu, hardwareGpu } from '../compute/gpu/node.ts';
 import { nodeProcessor } from '../compute/node.ts';
 import type { BackendName } from '../compute/processor.ts';
-import { checkParity } from '../experiments/benchmarking/parity.ts';
 import { FULL_SWEEP, type SweepSize, timeReply, timeSweep } from '../experiments/benchmarking/workloads.ts';
-import { agrees } from '../experiments/kernel-check.ts';
 import { InputError, messageOf } from '../model/errors.ts';
 import { printJson, report } from './io.ts';
 import { type LoadedModel, type ModelOptions, modelFromOptions } from './model-options.ts';
@@ -26,19 +25,6 @@ const CPU_BENCHMARKS: Record<string, Benchmark> = {
   'cpu-scaling': benchCpuScaling,
   'cpu-sae': async () => ({ ...(await benchSae(await nodeProcessor('cpu'))) }),
 };
-
-/** The page's kernel check: the tiny checkpoints against PyTorch's answers. */
-async function checkKernels(backend: BackendName): Promise<Figures> {
-  const { parityFixtures } = await import('../experiments/benchmarking/parity-fixtures.ts');
-  const processor = await nodeProcessor(backend);
-  const errors: number[] = [];
-  for (const fixture of parityFixtures())
-    for (const result of await checkParity(fixture, processor)) {
-      if (!agrees(result)) throw new Error(`${fixture.id} differs from PyTorch: ${JSON.stringify(result)}`);
-      errors.push(result.error);
-    }
-  return { backend, cases: errors.length, worstError: Math.max(...errors) };
-}
 
 /** As much work as a kind of machine does in a minute or so. */
 interface Load {
@@ -120,7 +106,7 @@ async function benchModel(model: string, names: readonly string[], options: Mode
 
 async function benchSuite(names: readonly string[], { backend, ...forModel }: ModelOptions): Promise<void> {
   const load = await loadFor(backend);
-  const kernels = (): Promise<Figures> => checkKernels(load.backend);
+  const kernels = async (): Promise<Figures> => checkKernels(await nodeProcessor(load.backend));
   const suite: Record<string, Benchmark> = { ...GPU_BENCHMARKS, ...CPU_BENCHMARKS, kernels };
   checkNames(names, suite);
   if (Object.keys(forModel).length > 0) throw new InputError('Every option but --backend needs --model.');
