@@ -10,6 +10,8 @@ const PLAN = { features: 4096, k: 32, batch: 1024, learningRate: 1e-3, seed: 0 }
 const PAPER_STEPS = 4000;
 const TRAINING_ROWS = 27_000;
 const HELD_OUT_ROWS = 1000;
+/** PyTorch reaches 0.133 on rows like these, in sae_baseline.py. */
+const FINISHED_FVU = 0.15;
 
 export interface SaeBenchmark {
   steps: number;
@@ -48,7 +50,7 @@ export async function benchSae(processor: Processor, steps = PAPER_STEPS): Promi
   };
 
   const learning = result.lastLoss > 0 && result.lastLoss < result.firstLoss && result.heldOutFvu < 1;
-  const finished = steps < PAPER_STEPS || result.heldOutFvu < 0.9;
+  const finished = steps < PAPER_STEPS || result.heldOutFvu < FINISHED_FVU;
   if (!(learning && finished)) throw new Error(`The autoencoder did not learn: ${JSON.stringify(result)}`);
   return result;
 }
