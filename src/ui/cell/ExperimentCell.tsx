@@ -1,10 +1,11 @@
 import { Play } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { EXPERIMENTS } from '../../experiments/registry.ts';
-import type { Experiment } from '../../experiments/types.ts';
+import type { Experiment, Gate } from '../../experiments/types.ts';
 import { type Cell, measured } from '../../notebook/schema.ts';
 import { GateBadge, TierBadge } from '../kit/badges.tsx';
 import { Button } from '../kit/controls.tsx';
+import { plural } from '../kit/format.ts';
 import { Badge } from '../kit/text.tsx';
 import { loadPanel } from '../panels/registry.ts';
 import { ParamForm } from '../params/ParamForm.tsx';
@@ -60,11 +61,16 @@ function Body({ cell, editable }: ExperimentCellProps): ReactNode {
   );
 }
 
+function demotion(gates: readonly Gate[] = []): string {
+  return `demoted: it failed ${gates.filter(({ passed }) => !passed).length} of ${plural(gates.length, 'gate')}`;
+}
+
 export function ExperimentCell({ cell, editable }: ExperimentCellProps): ReactNode {
   const { title, question, tier } = EXPERIMENTS.get(cell.kind) as Experiment;
   const { word, tone } = useStanding(cell);
   const quick = useNotebook((notebook) => notebook.size === 'quick');
   const busy = useRun(({ run }) => run !== undefined);
+  const result = measured(cell.result);
   const due = ['not run', 'stale', 'failed'].includes(word);
   return (
     <article className="cell experiment" aria-label={title} data-cell={cell.id} data-state={word} tabIndex={-1}>
@@ -72,8 +78,9 @@ export function ExperimentCell({ cell, editable }: ExperimentCellProps): ReactNo
         <p className="cell-kicker">
           <span className="eyebrow">{title}</span>
           {tier && <TierBadge tier={tier} />}
+          {word === 'demoted' && cell.result?.provenance.recorded && <Badge>recorded</Badge>}
           {!['done', 'not run'].includes(word) && (
-            <Badge tone={tone}>{word === 'demoted' ? 'demoted: it failed a gate' : word}</Badge>
+            <Badge tone={tone}>{word === 'demoted' ? demotion(result?.gates) : word}</Badge>
           )}
           {quick && word !== 'stale' && cell.result && <Badge>quick</Badge>}
         </p>
@@ -90,7 +97,7 @@ export function ExperimentCell({ cell, editable }: ExperimentCellProps): ReactNo
           )}
           {editable && <CellMenu cell={cell} />}
         </div>
-        <h2>{measured(cell.result)?.finding ?? question}</h2>
+        <h2>{result?.finding.replaceAll(' = ', '\u00a0=\u00a0') ?? question}</h2>
       </header>
       <Trouble cell={cell} stale={word === 'stale'} />
       <Boundary what="This cell" placeholder={<div className="cell-placeholder" aria-busy="true" />}>

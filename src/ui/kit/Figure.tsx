@@ -50,7 +50,14 @@ export function Figure<Datum = unknown>(props: FigureProps<Datum>): ReactNode {
 
   useLayoutEffect(() => {
     if (width === 0) return;
-    const svg = Plot.plot({ width, marginTop: 28, marginBottom: 42, className: 'plot', ...plot(width) });
+    const svg = Plot.plot({
+      width,
+      marginTop: 28,
+      marginBottom: 42,
+      marginLeft: 46,
+      className: 'plot',
+      ...plot(width),
+    });
     // The content security policy allows no inline style sheet; kit.css holds these rules.
     for (const sheet of svg.querySelectorAll('style')) sheet.remove();
     svg.setAttribute('aria-hidden', 'true');

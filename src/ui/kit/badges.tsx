@@ -1,7 +1,7 @@
 import { Check, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Gate, Tier } from '../../experiments/types.ts';
-import { formatNumber } from './format.ts';
+import { formatP } from './format.ts';
 import { Badge } from './text.tsx';
 
 const TIERS: Record<Tier, string> = {
@@ -26,7 +26,7 @@ export function GateBadge({ gate }: { gate: Gate }): ReactNode {
         {gate.name}{' '}
         <span className="gate-detail">
           {gate.detail}
-          {gate.p !== undefined && `, p ${gate.p < 0.001 ? '< 0.001' : `= ${formatNumber(gate.p)}`}`}
+          {gate.p !== undefined && `, p ${formatP(gate.p).replace(/^\d/, '= $&')}`}
         </span>
       </span>
     </Badge>

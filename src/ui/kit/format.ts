@@ -20,6 +20,10 @@ export function formatPercent(share: Maybe): string {
   return formatWith('.0%', share);
 }
 
+export function formatP(p: number): string {
+  return p < 0.001 ? '< 0.001' : formatWith('.2~g', p);
+}
+
 export function formatInterval(low: Maybe, high: Maybe, show: (value: Maybe) => string = formatFixed): string {
   return `${show(low)} to ${show(high)}`;
 }

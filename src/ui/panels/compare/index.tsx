@@ -15,17 +15,19 @@ law** is fitted by least squares on log axes; several runs of one size count onc
 are few, and in stream mode a deeper model applies α more often, so read the exponent as a description.
 `;
 
-function overview(run: Run): Row {
-  const { source, model, prompts, dose } = run;
+/** Columns that would say the same of every run are left out. */
+function overview(run: Run, _row: number, runs: readonly Run[]): Row {
+  const { source, model, prompts, dose, failedGates } = run;
   const range = layerRange(run);
   return {
     Run: source,
     Model: model.replace(/^[^/]+\//, ''),
-    Prompts: prompts,
+    ...(runs.some((other) => other.prompts !== prompts) && { Prompts: prompts }),
     Layer: dose?.layer,
     EC50: dose && (dose.ec50 ?? 'not reached'),
     '95% interval': dose?.low == null ? null : formatInterval(dose.low, dose.high, formatNumber),
     'Over layers': range && formatInterval(...range, formatNumber),
+    ...(runs.some((other) => other.failedGates.length > 0) && { 'Failed gates': failedGates.join('; ') }),
   };
 }
 

@@ -33,7 +33,7 @@ function InjectionFigure({ result: { data, summary } }: PanelProps<InjectionPara
         measure="Order parameter m"
         families={data.families.map((each) => ({
           ...each,
-          note: `extra drop ${formatInterval(...each.excess.interval)}`,
+          note: `extra drop ${formatInterval(...each.excess.interval, (drop) => formatFixed(drop, 3))}`,
         }))}
         caption={
           <>

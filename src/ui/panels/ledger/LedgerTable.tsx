@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { type LedgerOutcome, type LedgerRow, lostToCorrection } from '../../../experiments/ledger/rows.ts';
 import type { LedgerData, LedgerParams } from '../../../experiments/ledger.ts';
 import { EXPERIMENTS } from '../../../experiments/registry.ts';
-import { Badge, formatNumber, plural, TierBadge, type Tone } from '../../kit/index.ts';
+import { Badge, formatP, plural, TierBadge, type Tone } from '../../kit/index.ts';
 import type { PanelProps } from '../types.ts';
 import './ledger.css';
 
@@ -23,8 +23,6 @@ export function titled(row: LedgerRow): LedgerRow {
   return experiment ? { ...row, claim: experiment.title, tier: experiment.tier ?? undefined } : row;
 }
 
-const showP = (p: number): string => (p < 0.001 ? '< 0.001' : formatNumber(Number(p.toPrecision(2))));
-
 function Gates({ gates, level }: { gates: LedgerRow['gates']; level: number }): ReactNode {
   return (
     <ul className="ledger-gates">
@@ -35,7 +33,7 @@ function Gates({ gates, level }: { gates: LedgerRow['gates']; level: number }): 
             {gate.name}
             {gate.p !== undefined && gate.holm !== undefined && (
               <span className="ledger-aside">
-                p {showP(gate.p)}, Holm {showP(gate.holm)}
+                p {formatP(gate.p)}, Holm {formatP(gate.holm)}
                 {lostToCorrection(gate, level) && <b> (not significant)</b>}
               </span>
             )}

@@ -72,7 +72,6 @@ export function ProbeFigure({ name, data, children, published }: Props): ReactNo
 
   const plot = (width: number): Plot.PlotOptions => ({
     height: Math.min(330, 130 + width / 2.5),
-    marginLeft: 46,
     x: { label: 'Layer', domain: [0, last], inset: 12, ticks: Math.min(last, 8), tickFormat: 'd' },
     y: shareScale('Accuracy'),
     marks: [

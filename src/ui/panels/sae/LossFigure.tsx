@@ -40,7 +40,6 @@ export function LossFigure({ curve, heldOut }: { curve: TrainingCurve; heldOut?:
 
   const plot = (width: number): Plot.PlotOptions => ({
     height: Math.min(300, 130 + width / 3),
-    marginLeft: 44,
     x: { label: 'Step', domain: [0, curve.steps], insetRight: 10, ticks: width < 480 ? 4 : 8 },
     y: {
       type: 'log',

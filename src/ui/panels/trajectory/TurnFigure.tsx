@@ -51,7 +51,6 @@ export function TurnFigure(props: TurnFigureProps): ReactNode {
   ];
   const plot = (width: number): Plot.PlotOptions => ({
     height: 290,
-    marginLeft: 44,
     marginRight: 4,
     x: {
       label: 'Turn',

@@ -18,7 +18,6 @@ function TokenFigure({ data, turn }: { data: TrajectoryData; turn: Turn }): Reac
     const spelt = turn.pieces !== undefined && (width - 130) / rows.length >= 13;
     return {
       height: spelt ? 260 : 220,
-      marginLeft: 44,
       marginRight: 4,
       marginBottom: spelt ? 76 : 42,
       x: {
