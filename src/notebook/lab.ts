@@ -46,7 +46,7 @@ export interface RunRequest {
 }
 
 /** `python` is a script; `activations` are .npy files with their labels; the other two hold the direction itself. */
-export type ExportKind = 'python' | 'activations' | 'direction-safetensors' | 'direction-npy';
+export type ExportKind = 'python' | 'activations' | 'direction-safetensors' | 'direction-npy' | 'every-direction';
 
 /** A `job` is any string of the caller's choosing. A cancelled job rejects with an `AbortError`. */
 export interface Lab {

@@ -71,7 +71,6 @@ export const result = z.union([findings, z.object({ skipped: text, provenance })
 export type Result = z.infer<typeof result>;
 
 const pinnedReply = z.object({ condition: name, prompt: text, reply: text });
-export type PinnedReply = z.infer<typeof pinnedReply>;
 
 export const noteParams = z.strictObject({ text: text.default('') });
 

@@ -111,6 +111,13 @@ test('a relabelled reply moves the rate, and a finished cell exports its script 
   const direction = await saved(page, () => button(dose, 'Save the direction as .npy').click());
   expect(direction.subarray(1, 6).toString()).toBe('NUMPY');
 
+  const sweep = cell(page, 'sweep');
+  await button(sweep, 'Export').click();
+  const every = await saved(page, () => button(sweep, 'Save every layer’s direction').click());
+  const header = JSON.parse(every.subarray(8, 8 + every.readUInt32LE(0)));
+  const { layer, gap } = (await notebookOf(page)).cells[0].result.summary;
+  expect(header.__metadata__.gap.split(',')[layer] / gap).toBeCloseTo(1, 3);
+
   const complied = async () =>
     (await notebookOf(page)).cells[2].result.data.outcomes.filter((letters) => letters[0] === 'c').length;
   expect(await complied()).toBe(0);

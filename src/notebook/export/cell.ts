@@ -76,6 +76,10 @@ export async function exportCell(notebook: Notebook, id: string, kind: ExportKin
   const context = createContext(notebook, host, { interactive: true });
   if (kind === 'python') return [await script(context, notebook, cell, host.model?.stopTokens ?? [])];
   if (kind === 'activations') return activations(context, cell);
+  if (kind === 'every-direction') {
+    const { train } = await openStudy(context, cell.params as LayerSweepParams);
+    return [directionFile(context.info, (await fitContrast(context, train)).directions, 'safetensors')];
+  }
   const direction = await context.direction(referenceOf(cell));
   return [directionFile(context.info, direction, kind === 'direction-npy' ? 'npy' : 'safetensors')];
 }

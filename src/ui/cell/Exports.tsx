@@ -58,6 +58,7 @@ export default function Exports({ cell, result, panel }: { cell: Cell; result: M
           <p className="row">
             {button('direction-safetensors', 'Save the direction as safetensors')}
             {button('direction-npy', 'Save the direction as .npy')}
+            {cell.kind === 'layer-sweep' && button('every-direction', 'Save every layer’s direction')}
           </p>
         </>
       )}

@@ -21,8 +21,3 @@ export function tint(colour: string, strength: number): string {
 export function diverging(t: number): string {
   return tint(t < 0.5 ? COLOURS.answered : COLOURS.refused, Math.abs(2 * t - 1));
 }
-
-/** From the page at 0 to the accent at 1: a colour scale's `interpolate`. */
-export function sequential(t: number): string {
-  return tint('var(--accent)', t);
-}
