@@ -18,6 +18,11 @@ export function TierBadge({ tier }: { tier: Tier }): ReactNode {
   );
 }
 
+/** With spaces that do not break. */
+function pValue(p: number): string {
+  return `p ${formatP(p).replace(/^\d/, '= $&')}`.replaceAll(' ', '\u00a0');
+}
+
 export function GateBadge({ gate }: { gate: Gate }): ReactNode {
   return (
     <Badge tone={gate.passed ? 'good' : 'bad'}>
@@ -26,7 +31,7 @@ export function GateBadge({ gate }: { gate: Gate }): ReactNode {
         {gate.name}{' '}
         <span className="gate-detail">
           {gate.detail}
-          {gate.p !== undefined && `, p ${formatP(gate.p).replace(/^\d/, '= $&')}`}
+          {gate.p !== undefined && `, ${pValue(gate.p)}`}
         </span>
       </span>
     </Badge>
