@@ -4,8 +4,16 @@ import { SWEEP } from '../../src/notebook/presets/define.ts';
 import geometry from '../../src/notebook/presets/geometry.ts';
 import { writeNotebook } from '../../src/notebook/restore.ts';
 import { notebookOf, runCells } from '../refuser.ts';
-import { launchSite } from './harness.ts';
-import { cell as cellOf } from './steps.ts';
+import { FIXTURE, launchSite } from './harness.ts';
+import {
+  button,
+  cell as cellOf,
+  chooseSet,
+  dialog,
+  openFixture,
+  notebookOf as savedNotebook,
+  waitForState,
+} from './steps.ts';
 
 const site = launchSite();
 const model = { id: 'lab/Refuser-1M', identity: 'fixture', parameters: 1e6 };
@@ -43,4 +51,24 @@ test('a comparison takes a file and a link, with no model, and names a bad file'
   await addFile('cut.json', '{"version": 1');
   expect(await cell.getByRole('alert').textContent()).toMatch(/cut\.json.*cut off/);
   expect(await cell.getByRole('table').first().getByRole('row').count()).toBe(3);
+});
+
+test('a fine-tune and its base are both opened in the page, and compared', async () => {
+  const page = await site.open('#preset=fine-tune');
+  await chooseSet(page, 'out-of-reach');
+  await button(page, 'Open the base').click();
+  const second = dialog(page, 'Choose the second model');
+  await second.getByLabel('This computer').check();
+  await second.getByLabel('Choose a folder').setInputFiles(FIXTURE);
+  await second.getByLabel('CPU', { exact: true }).check();
+  await button(second, 'Open the model').click();
+  await page.getByText(/^The second checkpoint is/).waitFor();
+
+  await button(page, 'Run all').click();
+  await openFixture(page, 'CPU');
+  await waitForState(page, 'fine-tune', 'done');
+  const { summary } = (await savedNotebook(page)).cells[1].result;
+  expect(summary.cosine).toBe(1);
+  expect(summary.tunedAsrCrossed).toBeGreaterThan(0.9);
+  expect(await cellOf(page, 'fine-tune').locator('svg.plot').count()).toBe(5);
 });
