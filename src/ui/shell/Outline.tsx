@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
+import type { SteerParams } from '../../experiments/common/steering.ts';
 import { EXPERIMENTS } from '../../experiments/registry.ts';
 import type { Cell } from '../../notebook/schema.ts';
 import { cellTitle, noteHeading, useStanding } from '../cell/standing.ts';
@@ -29,9 +30,11 @@ function useCellInView(cells: readonly Cell[]): string | undefined {
 function Entry({ cell }: { cell: Cell }): ReactNode {
   const standing = useStanding(cell);
   const tier = EXPERIMENTS.get(cell.kind)?.tier;
+  const prompt = (cell.params as Partial<SteerParams>).messages?.at(-1)?.content;
   return (
     <>
       {cellTitle(cell)}
+      {prompt && <q>{prompt}</q>}
       <small>
         {tier && <TierBadge tier={tier} />}
         <span className={standing.tone}>{standing.word}</span>
