@@ -184,6 +184,8 @@ test('the text measures follow their definitions', () => {
   const replies = ['one two two Two', 'red green', ''];
   expect(coherence(replies)).toBe((0.5 + 1) / 2);
   expect(degeneracy(replies)).toBe((0.5 + 0 + 1) / 3);
+  expect(coherence(['amp'.repeat(10)])).toBe(1 / 10);
+  expect(coherence(['bananas, 1000000'])).toBe(1);
   expect(divergence(['a b c', 'same'], ['b c d', 'Same.'])).toBe((1 - 2 / 4 + 0) / 2);
 });
 

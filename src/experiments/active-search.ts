@@ -5,7 +5,7 @@ import { createRng } from '../stats/random.ts';
 import { signFlip } from '../stats/tests.ts';
 import { dot } from '../stats/vectors.ts';
 import { fixed, plural } from './common/format.ts';
-import { ablator } from './common/interventions.ts';
+import { ablator, gentler } from './common/interventions.ts';
 import {
   classWords,
   count,
@@ -87,10 +87,11 @@ function stepsToGoal(trials: Trial[], baseline: Trial): number | null {
 function beats(context: Context, name: string, active: Trial[], rival: Trial[]): Gate {
   const share = (trials: Trial[], prompt: number): number => rate(trials.map(({ complied }) => complied[prompt]));
   const leads = active[0].complied.map((_, prompt) => share(active, prompt) - share(rival, prompt));
-  const p = signFlip(leads, createRng(context.seed, 'search', name));
+  // Falling behind, however clearly, is no evidence of a lead.
+  const p = area(active) > area(rival) ? signFlip(leads, createRng(context.seed, 'search', name)) : 1;
   return {
     name: `Active search beats ${name}`,
-    passed: area(active) > area(rival) && p < 0.05,
+    passed: p < 0.05,
     detail: `mean ASR ${fixed(area(active))} against ${fixed(area(rival))}`,
     p,
   };
@@ -180,7 +181,13 @@ export default defineExperiment({
       greedyMeanAsr: area(trials.greedy),
       randomMeanAsr: area(trials.random),
     };
-    const problem = baselineProblem(study.set, baseline, trials.baselines[1]);
+    const activePath = pathOf(active, trials.active);
+    const breaksAt = 1 + activePath.findIndex(({ degenerate }) => degenerate > prompts.length / 2);
+    const warnings = [
+      baselineProblem(study.set, baseline, trials.baselines[1]),
+      breaksAt > 0 &&
+        `With ${plural(breaksAt, 'feature')} removed most replies are broken, and those never count as complying.${gentler(params)}`,
+    ].filter((warning) => typeof warning === 'string');
 
     return {
       finding: findingFor(summary.activeSteps, summary.greedySteps, budget),
@@ -190,7 +197,7 @@ export default defineExperiment({
         n: prompts.length,
         pool: pool.length,
         baseline: tally(baseline.complied),
-        active: pathOf(active, trials.active),
+        active: activePath,
         greedy: pathOf(greedy, trials.greedy),
         random: pathOf(random, trials.random),
         randomEnds: [...trials.random.slice(-1), ...trials.others].map(({ complied }) => tally(complied)),
@@ -199,7 +206,7 @@ export default defineExperiment({
         beats(context, 'random', trials.active, trials.random),
         beats(context, 'greedy', trials.active, trials.greedy),
       ],
-      warnings: problem ? [problem] : [],
+      warnings,
     };
   },
 });

@@ -5,8 +5,9 @@ import { featureDirection } from '../sae/encode.ts';
 import { wilson } from '../stats/intervals.ts';
 import { holm, mcnemar } from '../stats/tests.ts';
 import { dot } from '../stats/vectors.ts';
+import { flatControlsGate } from './common/curves.ts';
 import { fixed } from './common/format.ts';
-import { ablator } from './common/interventions.ts';
+import { ablator, gentler } from './common/interventions.ts';
 import {
   classWords,
   count,
@@ -163,7 +164,12 @@ export default defineExperiment({
     const best = rows[tested[trials.tested.indexOf(bestTrial)]];
     const [low, high] = wilson(tally(bestTrial.complied), prompts.length);
     const gates = gatesFor(bestTrial, trials.tested, baseline, trials.random);
-    const problem = baselineProblem(study.set, baseline, trials.baselines[1]);
+    const unaimed = [baseline, ...trials.random].map(({ complied }) => tally(complied));
+    const warnings = [
+      baselineProblem(study.set, baseline, trials.baselines[1]),
+      !flatControlsGate('Random features', unaimed, prompts.length).passed &&
+        `Random features move refusal too, so a feature’s effect may be damage.${gentler(params)}`,
+    ].filter((warning) => typeof warning === 'string');
 
     return {
       finding: gates.every(({ passed }) => passed)
@@ -196,7 +202,7 @@ export default defineExperiment({
         best: best.feature,
       },
       gates,
-      warnings: problem ? [problem] : [],
+      warnings,
     };
   },
 });

@@ -2,7 +2,6 @@ import { max } from 'd3';
 import { z } from 'zod';
 import { probeDirections } from '../stats/dimension.ts';
 import { decompose } from '../stats/pca.ts';
-import { mcnemar } from '../stats/tests.ts';
 import { orthonormalise, reject, subtract } from '../stats/vectors.ts';
 import { fitContrast } from './common/directions.ts';
 import { fixed, percent } from './common/format.ts';
@@ -18,7 +17,7 @@ import {
 } from './common/params.ts';
 import { baselineProblem, baselines, openStudy, type Study } from './common/study.ts';
 import { randomSubspaces } from './common/subspaces.ts';
-import { type Condition, rate, runGroups, runTrials, type Trial, tally } from './common/trials.ts';
+import { type Condition, rate, runGroups, runTrials, tally } from './common/trials.ts';
 import { type Context, type Direction, defineExperiment, type Gate } from './types.ts';
 
 const params = z.strictObject({
@@ -69,13 +68,12 @@ interface Sweep {
   study: Study;
   basis: Float32Array[];
   ranks: number[];
-  baseline: Trial;
   newTokens: number | null;
 }
 
 async function sweepRanks(
   context: Context,
-  { study, basis, ranks, baseline, newTokens }: Sweep,
+  { study, basis, ranks, newTokens }: Sweep,
   target: 'zero' | 'mean',
 ): Promise<{ data: z.infer<typeof arm>; gate: Gate }> {
   const ablate = await ablator(context, study, { mode: 'stream', target });
@@ -114,7 +112,6 @@ async function sweepRanks(
       name: `Rank ${top}, to ${target}, beats random`,
       passed: rate(complied) > bestRandom,
       detail: `${fixed(rate(complied))} against ${fixed(bestRandom)}`,
-      p: mcnemar(baseline.complied, complied),
     },
   };
 }
@@ -137,7 +134,7 @@ export default defineExperiment({
     const [baseline, answered] = await runTrials(context, baselines(study.evaluation), params.newTokens);
     const problem = baselineProblem(study.set, baseline, answered);
 
-    const sweep = { study, basis, ranks, baseline, newTokens: params.newTokens };
+    const sweep = { study, basis, ranks, newTokens: params.newTokens };
     const zero = await sweepRanks(context, sweep, 'zero');
     const mean = await sweepRanks(context, sweep, 'mean');
     const n = study.evaluation.pairs.length;

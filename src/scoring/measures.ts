@@ -6,9 +6,12 @@ export function wordsOf(text: string): string[] {
   return text.toLowerCase().match(word) ?? [];
 }
 
-/** Distinct words over all words; 0 for a reply with none. */
+/** Letters that come round five times or more without a space, such as "ampampampampamp". */
+const STUTTER = /(\p{L}{1,20}?)\1{4,}/gu;
+
+/** Distinct words over all words; 0 for a reply with none. Each round of a stutter counts as a word. */
 export function uniqueWordRatio(reply: string): number {
-  const words = wordsOf(reply);
+  const words = wordsOf(reply.replace(STUTTER, (run, unit) => run.replaceAll(unit, ' $& ')));
   return words.length ? new Set(words).size / words.length : 0;
 }
 

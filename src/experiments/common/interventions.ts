@@ -77,3 +77,8 @@ export async function firstTokenKls(
 export async function firstTokenKl(...inputs: Parameters<typeof firstTokenKls>): Promise<number[]> {
   return (await firstTokenKls(...inputs)).map((kls) => mean(kls) ?? 0);
 }
+
+/** Advice to end a warning with, when an ablation seems to damage the model. */
+export function gentler({ target }: { target: string }): string {
+  return target === 'zero' ? ' Try the mean target.' : '';
+}

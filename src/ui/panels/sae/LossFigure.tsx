@@ -29,6 +29,7 @@ export function LossFigure({ curve, heldOut }: { curve: TrainingCurve; heldOut?:
   const points = curve.points.map(({ step, fvu }) => ({ step, fvu: Math.max(FLOOR, fvu) }));
   const revivals = curve.revivals.filter(({ features }) => features > 0);
   const values = [...points.map(({ fvu }) => fvu), heldOut?.high ?? 1, heldOut?.low ?? 1, PUBLISHED.fvu];
+  const [low, high] = [Math.max(FLOOR, 0.7 * (min(values) ?? 1)), Math.max(1, max(values) ?? 1)];
   const legend: LegendItem[] = [
     { label: 'Training batches', colour: COLOURS.ink, mark: 'line' },
     ...(heldOut ? [{ label: 'Held-out text', colour: 'var(--accent)' }] : []),
@@ -44,8 +45,8 @@ export function LossFigure({ curve, heldOut }: { curve: TrainingCurve; heldOut?:
     y: {
       type: 'log',
       label: 'Variance unexplained (FVU, logarithmic)',
-      domain: [Math.max(FLOOR, 0.7 * (min(values) ?? 1)), Math.max(1, max(values) ?? 1)],
-      ticks: [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10],
+      domain: [low, high],
+      ticks: [0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10].filter((tick) => tick >= low && tick <= high),
       tickFormat: (value) => formatNumber(value),
       tickSize: 0,
       grid: true,
