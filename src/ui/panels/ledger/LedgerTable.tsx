@@ -81,7 +81,7 @@ export function LedgerTable({ result: { data }, openCell }: PanelProps<LedgerPar
                 {row.stale && <span className="ledger-aside">out of date</span>}
                 {row.predicted && <span className="ledger-aside">predicted to {row.predicted}</span>}
               </td>
-              <td className="ledger-paper">{row.paper ?? 'Not tested'}</td>
+              <td className="ledger-paper">{row.paper ?? 'Not in Table A2'}</td>
             </tr>
           ))}
         </tbody>
