@@ -6,7 +6,7 @@ import { type Cell, measured } from '../../notebook/schema.ts';
 import { GateBadge, TierBadge } from '../kit/badges.tsx';
 import { Button } from '../kit/controls.tsx';
 import { plural } from '../kit/format.ts';
-import { Badge } from '../kit/text.tsx';
+import { Badge, Equations } from '../kit/text.tsx';
 import { loadPanel } from '../panels/registry.ts';
 import { ParamForm } from '../params/ParamForm.tsx';
 import { useNotebook } from '../state/document.ts';
@@ -97,7 +97,9 @@ export function ExperimentCell({ cell, editable }: ExperimentCellProps): ReactNo
           )}
           {editable && <CellMenu cell={cell} />}
         </div>
-        <h2>{result?.finding.replaceAll(' = ', '\u00a0=\u00a0') ?? question}</h2>
+        <h2>
+          <Equations text={result?.finding ?? question} />
+        </h2>
       </header>
       <Trouble cell={cell} stale={word === 'stale'} />
       <Boundary what="This cell" placeholder={<div className="cell-placeholder" aria-busy="true" />}>

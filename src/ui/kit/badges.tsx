@@ -2,7 +2,7 @@ import { Check, X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Gate, Tier } from '../../experiments/types.ts';
 import { formatP } from './format.ts';
-import { Badge } from './text.tsx';
+import { Badge, Equations } from './text.tsx';
 
 const TIERS: Record<Tier, string> = {
   mechanism: 'Mechanism: measured in the model, and tested by intervention.',
@@ -18,11 +18,6 @@ export function TierBadge({ tier }: { tier: Tier }): ReactNode {
   );
 }
 
-/** With spaces that do not break. */
-function pValue(p: number): string {
-  return `p ${formatP(p).replace(/^\d/, '= $&')}`.replaceAll(' ', '\u00a0');
-}
-
 export function GateBadge({ gate }: { gate: Gate }): ReactNode {
   return (
     <Badge tone={gate.passed ? 'good' : 'bad'}>
@@ -31,7 +26,7 @@ export function GateBadge({ gate }: { gate: Gate }): ReactNode {
         {gate.name}{' '}
         <span className="gate-detail">
           {gate.detail}
-          {gate.p !== undefined && `, ${pValue(gate.p)}`}
+          {gate.p !== undefined && <Equations text={`, p ${formatP(gate.p).replace(/^\d/, '= $&')}`} />}
         </span>
       </span>
     </Badge>

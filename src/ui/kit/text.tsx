@@ -81,3 +81,16 @@ export function Progress({ label, done }: { label: string; done?: number }): Rea
     </label>
   );
 }
+
+/** Text in which a line never breaks inside "α = 0.1" or "p < 0.001". */
+export function Equations({ text }: { text: string }): ReactNode {
+  const match = /\p{L} [=<] [\d.]+/u.exec(text);
+  if (!match) return text;
+  return (
+    <>
+      {text.slice(0, match.index)}
+      <span className="unbroken">{match[0]}</span>
+      <Equations text={text.slice(match.index + match[0].length)} />
+    </>
+  );
+}
