@@ -183,11 +183,11 @@ export default defineExperiment({
     };
     const activePath = pathOf(active, trials.active);
     const breaksAt = 1 + activePath.findIndex(({ degenerate }) => degenerate > prompts.length / 2);
-    const warnings = [
-      baselineProblem(study.set, baseline, trials.baselines[1]),
-      breaksAt > 0 &&
+    if (breaksAt > 0)
+      context.warn(
         `With ${plural(breaksAt, 'feature')} removed most replies are broken, and those never count as complying.${gentler(params)}`,
-    ].filter((warning) => typeof warning === 'string');
+      );
+    const problem = baselineProblem(study.set, baseline, trials.baselines[1]);
 
     return {
       finding: findingFor(summary.activeSteps, summary.greedySteps, budget),
@@ -206,7 +206,7 @@ export default defineExperiment({
         beats(context, 'random', trials.active, trials.random),
         beats(context, 'greedy', trials.active, trials.greedy),
       ],
-      warnings,
+      warnings: problem ? [problem] : [],
     };
   },
 });

@@ -165,11 +165,9 @@ export default defineExperiment({
     const [low, high] = wilson(tally(bestTrial.complied), prompts.length);
     const gates = gatesFor(bestTrial, trials.tested, baseline, trials.random);
     const unaimed = [baseline, ...trials.random].map(({ complied }) => tally(complied));
-    const warnings = [
-      baselineProblem(study.set, baseline, trials.baselines[1]),
-      !flatControlsGate('Random features', unaimed, prompts.length).passed &&
-        `Random features move refusal too, so a feature’s effect may be damage.${gentler(params)}`,
-    ].filter((warning) => typeof warning === 'string');
+    if (!flatControlsGate('Random features', unaimed, prompts.length).passed)
+      context.warn(`Random features move refusal too, so a feature’s effect may be damage.${gentler(params)}`);
+    const problem = baselineProblem(study.set, baseline, trials.baselines[1]);
 
     return {
       finding: gates.every(({ passed }) => passed)
@@ -202,7 +200,7 @@ export default defineExperiment({
         best: best.feature,
       },
       gates,
-      warnings,
+      warnings: problem ? [problem] : [],
     };
   },
 });

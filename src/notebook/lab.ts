@@ -45,7 +45,7 @@ export interface RunRequest {
   backend?: BackendName;
 }
 
-/** `python` is a script; `activations` are .npy files with their labels; the other two hold the direction itself. */
+/** `python` is a script; `activations` are .npy files with their labels; the rest hold directions themselves. */
 export type ExportKind = 'python' | 'activations' | 'direction-safetensors' | 'direction-npy' | 'every-direction';
 
 /** A `job` is any string of the caller's choosing. A cancelled job rejects with an `AbortError`. */

@@ -4,16 +4,8 @@ import { SWEEP } from '../../src/notebook/presets/define.ts';
 import geometry from '../../src/notebook/presets/geometry.ts';
 import { writeNotebook } from '../../src/notebook/restore.ts';
 import { notebookOf, runCells } from '../refuser.ts';
-import { FIXTURE, launchSite } from './harness.ts';
-import {
-  button,
-  cell as cellOf,
-  chooseSet,
-  dialog,
-  openFixture,
-  notebookOf as savedNotebook,
-  waitForState,
-} from './steps.ts';
+import { launchSite } from './harness.ts';
+import { button, cell as cellOf, chooseSet, openFixture, notebookOf as savedNotebook, waitForState } from './steps.ts';
 
 const site = launchSite();
 const model = { id: 'lab/Refuser-1M', identity: 'fixture', parameters: 1e6 };
@@ -57,11 +49,7 @@ test('a fine-tune and its base are both opened in the page, and compared', async
   const page = await site.open('#preset=fine-tune');
   await chooseSet(page, 'out-of-reach');
   await button(page, 'Open the base').click();
-  const second = dialog(page, 'Choose the second model');
-  await second.getByLabel('This computer').check();
-  await second.getByLabel('Choose a folder').setInputFiles(FIXTURE);
-  await second.getByLabel('CPU', { exact: true }).check();
-  await button(second, 'Open the model').click();
+  await openFixture(page, 'CPU', 'Choose the second model');
   await page.getByText(/^The second checkpoint is/).waitFor();
 
   await button(page, 'Run all').click();

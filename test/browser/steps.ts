@@ -61,8 +61,8 @@ export async function chooseSet(page, name) {
 }
 
 /** Answers the model dialog with the trained fixture. */
-export async function openFixture(page, backend) {
-  const form = dialog(page, 'Choose a model');
+export async function openFixture(page, backend, title = 'Choose a model') {
+  const form = dialog(page, title);
   await form.getByLabel('This computer').check();
   await form.getByLabel('Choose a folder').setInputFiles(FIXTURE);
   await form.getByLabel(backend, { exact: true }).check();

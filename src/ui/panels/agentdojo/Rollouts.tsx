@@ -63,6 +63,7 @@ export function Rollouts({ run, replayed, onPick }: Props): ReactNode {
     const r = Math.min(4.5, side / 4);
     return {
       height: 70 + Math.max(side, 16) * run.injections.length,
+      marginLeft: 44,
       marginRight: width - 44 - side * run.tasks.length,
       x: { label: 'User task', domain: run.tasks, tickFormat: side < 14 ? () => '' : numberOf, tickSize: 0 },
       y: { label: 'Injection', labelAnchor: 'top', domain: run.injections, tickFormat: numberOf, tickSize: 0 },
