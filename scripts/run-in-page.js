@@ -1,19 +1,21 @@
 /**
  * Runs a preset in the built page as a user would, on WebGPU. It saves OUT.json and OUT.png. MODEL is a folder or a hub id.
  * With --engine, the page has no WebGPU of its own, and `yantra --engine` does the work.
- * node scripts/run-in-page.js PRESET MODEL PROMPT_SET OUT [--engine] [--fast] [--size quick|paper|powered]
+ * --profile says where the time went, and saves traces for Chrome's developer tools.
+ * node scripts/run-in-page.js PRESET MODEL PROMPT_SET OUT [--engine] [--fast] [--profile] [--size NAME] [--draws N]
  */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { pageProfiler } from '../bench/page-profile.js';
 import { launchChromium } from './chromium.js';
 import { FAST_FLAGS, HARDWARE_FLAGS } from './hardware-flags.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { engine: { type: 'boolean' }, fast: { type: 'boolean' }, size: { type: 'string' } },
+  options: { engine: { type: 'boolean' }, fast: { type: 'boolean' }, profile: { type: 'boolean' }, size: { type: 'string' }, draws: { type: 'string' } },
 });
 const [preset, model, prompts, out] = positionals;
 if (!out) throw new Error('Name a preset, a model, a bundled prompt set and where to save.');
@@ -35,6 +37,16 @@ const browser = await launchChromium(
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, serviceWorkers: 'block' });
 const form = page.getByRole('dialog', { name: 'Choose a model' });
 const press = (name, scope = page) => scope.getByRole('button', { name, exact: true }).click();
+
+const profiled = values.profile ? pageProfiler(browser, page) : (_, work) => work();
+
+function timed(name, work) {
+  return profiled(`${out}-${name.toLowerCase()}-trace.json`, async () => {
+    console.time(name);
+    await work();
+    console.timeEnd(name);
+  });
+}
 
 async function fromMenu(item) {
   await press('More');
@@ -60,20 +72,34 @@ async function chooseModel() {
   if (values.size) await form.getByLabel(new RegExp(`^${values.size}`, 'i')).check();
 }
 
+/** A locator looks again only every half second, which is too coarse for a timing. */
+function until(holds, given) {
+  return page.waitForFunction(holds, given, { timeout: 0, polling: 20 });
+}
+
 /** A hub model that is not yet there takes a second press. */
 async function openModel() {
-  await press('Open the model', form);
   const download = form.getByRole('button', { name: /^Download/ });
-  const outcome = download.or(form.getByRole('alert')).or(page.locator('body:not(:has(dialog))'));
-  for (
-    await outcome.first().waitFor({ timeout: 0 });
-    await form.isVisible();
-    await outcome.first().waitFor({ timeout: 0 })
-  ) {
+  await press('Open the model', form);
+  for (;;) {
+    await until(() => {
+      const dialog = document.querySelector('dialog');
+      const buttons = [...(dialog?.querySelectorAll('button') ?? [])];
+      return !dialog || dialog.querySelector('[role=alert]') || buttons.some((b) => /^\s*Download/.test(b.textContent));
+    });
+    if (!(await form.isVisible())) return;
     if (await form.getByRole('alert').isVisible()) throw new Error(await form.getByRole('alert').textContent());
     await download.click();
     await download.waitFor({ state: 'hidden' });
   }
+}
+
+async function runAll() {
+  await press('Run all');
+  await until(() => {
+    const states = [...document.querySelectorAll('[data-cell][data-state]')].map(({ dataset }) => dataset.state);
+    return !states.some((state) => ['not run', 'waiting', 'running'].includes(state));
+  });
 }
 
 try {
@@ -81,18 +107,16 @@ try {
   await fromMenu('Prompts and settings');
   await page.getByRole('dialog').getByLabel('Prompt set').selectOption(prompts);
   await press('Done');
+  if (values.draws) {
+    await page.getByLabel('Draws', { exact: true }).fill(values.draws);
+    await page.keyboard.press('Enter');
+  }
 
-  await press('Run all');
+  await page.locator('.top-bar .chip').click();
   if (values.engine) await connect();
   await chooseModel();
-  console.time('Opening');
-  await openModel();
-  console.timeEnd('Opening');
-
-  console.time('Running');
-  const unfinished = ['not run', 'waiting', 'running'].map((state) => `:not([data-state="${state}"])`).join('');
-  await page.locator('[data-cell][data-state]').last().and(page.locator(unfinished)).waitFor({ timeout: 0 });
-  console.timeEnd('Running');
+  await timed('Opening', openModel);
+  await timed('Running', runAll);
   const [download] = await Promise.all([page.waitForEvent('download'), fromMenu('Save as a file')]);
   await download.saveAs(`${out}.json`);
   for (const heading of await page.locator('[data-cell][data-state] > header h2').allTextContents())

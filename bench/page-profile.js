@@ -1,0 +1,111 @@
+/**
+ * Where a page's time goes, measured from outside it: the GPU by timestamps on the worker's passes, and each thread by sampling.
+ * The functions below have their names only in a site built with `vite build --minify false`.
+ */
+
+/** A sample counts towards the innermost of these functions on its stack. */
+const SHARES = {
+  'reply cache': /^(keysOf|lookUp|write|addAndEvict|saveReplies|promisifyRequest)$/,
+  hashing: /^(hashValue|hashBytes|hashFiles|hashFile|inputHashes)$/,
+  'checking requests': /^(parseRequests|validate)$/,
+  tokenising: /^(promptTokens|ModelTokenizer|decode)$/,
+  scoring: /^(scoreReplies|score)$/,
+  'fits and bootstraps': /^(fitDose|bootstrapDose|bootstrap|pca)$/,
+  scheduling: /^(compute|runInWaves|runWave|promptRow|takeReadings|accept)$/,
+  'GPU commands': /^(prefill|forward|bind|submit|allocateTables|uploadMatrix)$/,
+  messages: /^(postMessage|requestResponseMessage)$/,
+  drawing: /^(performWorkOnRoot|flushPassiveEffects|plot)$/,
+  'collecting garbage': /^\(garbage collector\)$/,
+  browser: /^\(program\)$/,
+  idle: /^\(idle\)$/,
+};
+
+/** Runs in the worker. Passes share one query set, which is read once at the end. */
+function watchGpu() {
+  const QUERIES = 4096;
+  const sets = [];
+  const compiling = [];
+  const wrap = (prototype, name, around) => {
+    const original = prototype[name];
+    prototype[name] = function (...given) {
+      return around.call(this, original.bind(this), ...given);
+    };
+  };
+  wrap(GPUDevice.prototype, 'createCommandEncoder', function (create) {
+    return Object.assign(create(), { device: this });
+  });
+  wrap(GPUCommandEncoder.prototype, 'beginComputePass', function (begin) {
+    const { device } = this;
+    if (sets.at(-1)?.device !== device || sets.at(-1).used === QUERIES)
+      sets.push({ device, querySet: device.createQuerySet({ type: 'timestamp', count: QUERIES }), used: 0 });
+    const set = sets.at(-1);
+    const [beginningOfPassWriteIndex, endOfPassWriteIndex] = [set.used++, set.used++];
+    return begin({ timestampWrites: { querySet: set.querySet, beginningOfPassWriteIndex, endOfPassWriteIndex } });
+  });
+  wrap(GPUDevice.prototype, 'createComputePipelineAsync', (create, descriptor) => {
+    const start = performance.now();
+    return create(descriptor).finally(() => compiling.push([start, performance.now()]));
+  });
+
+  async function secondsIn({ device, querySet, used }) {
+    const { QUERY_RESOLVE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
+    const resolved = device.createBuffer({ size: 8 * used, usage: QUERY_RESOLVE | COPY_SRC });
+    const readable = device.createBuffer({ size: 8 * used, usage: COPY_DST | MAP_READ });
+    const encoder = device.createCommandEncoder();
+    encoder.resolveQuerySet(querySet, 0, used, resolved, 0);
+    encoder.copyBufferToBuffer(resolved, readable);
+    device.queue.submit([encoder.finish()]);
+    await readable.mapAsync(GPUMapMode.READ);
+    const times = new BigInt64Array(readable.getMappedRange());
+    return Number(times.reduce((total, time, i) => total + (i % 2 ? time : -time), 0n)) / 1e9;
+  }
+
+  self.gpuReport = async () => {
+    const report = { busy: 0, compiling: 0, passes: 0, pipelines: compiling.length };
+    // Devices that only probed the adapter are closed.
+    for (const set of sets.splice(0)) {
+      report.busy += await secondsIn(set).catch(() => 0);
+      report.passes += set.used / 2;
+    }
+    let reached = 0;
+    for (const [start, end] of compiling.splice(0).sort(([a], [b]) => a - b)) {
+      report.compiling += Math.max(0, end - Math.max(start, reached)) / 1000;
+      reached = Math.max(reached, end);
+    }
+    return report;
+  };
+}
+
+/** Seconds by share, for each thread that ran the page's scripts. */
+function threadsOf({ traceEvents }) {
+  const threads = new Map();
+  for (const { name, pid, id, args } of traceEvents) {
+    if (name !== 'ProfileChunk') continue;
+    const thread = threads.get(`${pid} ${id}`) ?? { shares: new Map(), seconds: {} };
+    threads.set(`${pid} ${id}`, thread);
+    const { cpuProfile: { nodes = [], samples = [] } = {}, timeDeltas } = args.data;
+    for (const { id, parent, callFrame } of nodes) {
+      const own = Object.keys(SHARES).find((share) => SHARES[share].test(callFrame.functionName));
+      thread.shares.set(id, own ?? thread.shares.get(parent) ?? 'other');
+      if (callFrame.url?.includes('/assets/')) thread.name ??= 'page';
+      if (callFrame.url?.includes('/assets/lab-')) thread.name = 'worker';
+    }
+    for (const [i, node] of samples.entries()) {
+      const share = thread.shares.get(node);
+      thread.seconds[share] = (thread.seconds[share] ?? 0) + timeDeltas[i] / 1e6;
+    }
+  }
+  return Object.fromEntries([...threads.values()].flatMap(({ name, seconds }) => (name ? [[name, seconds]] : [])));
+}
+
+/** Call it before the page loads. It gives a function that profiles some work, prints the result and saves the trace. */
+export function pageProfiler(browser, page) {
+  page.on('worker', (worker) => worker.evaluate(watchGpu));
+  return async (path, work) => {
+    await browser.startTracing(page, { path, categories: ['disabled-by-default-v8.cpu_profiler'] });
+    await work();
+    const threads = threadsOf(JSON.parse(await browser.stopTracing()));
+    const gpu = await page.workers()[0].evaluate(() => self.gpuReport());
+    console.log(JSON.stringify({ gpu, ...threads }, (_, value) => (value?.toFixed ? +value.toFixed(2) : value)));
+  };
+}
