@@ -15,7 +15,13 @@ import { FAST_FLAGS, HARDWARE_FLAGS } from './hardware-flags.js';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { engine: { type: 'boolean' }, fast: { type: 'boolean' }, profile: { type: 'boolean' }, size: { type: 'string' }, draws: { type: 'string' } },
+  options: {
+    engine: { type: 'boolean' },
+    fast: { type: 'boolean' },
+    profile: { type: 'boolean' },
+    size: { type: 'string' },
+    draws: { type: 'string' },
+  },
 });
 const [preset, model, prompts, out] = positionals;
 if (!out) throw new Error('Name a preset, a model, a bundled prompt set and where to save.');

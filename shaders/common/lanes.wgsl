@@ -1,7 +1,7 @@
-// Reductions over a workgroup of LANES lanes, a multiple of 8. Every lane must call them, and gets the answer.
+// Reductions over a workgroup of LANES lanes, a multiple of 16. Every lane must call them, and gets the answer.
 // Two levels take turns, so that one call needs no barrier before the next.
 var<workgroup> ofLanes: array<vec2f, LANES>;
-var<workgroup> ofEighths: array<vec2f, 8>;
+var<workgroup> ofParts: array<vec2f, 16>;
 
 fn combine(a: vec2f, b: vec2f, ranking: bool) -> vec2f {
   return select(a + b, better(a, b), ranking);
@@ -10,17 +10,17 @@ fn combine(a: vec2f, b: vec2f, ranking: bool) -> vec2f {
 fn reduce(lane: u32, value: vec2f, ranking: bool) -> vec2f {
   ofLanes[lane] = value;
   workgroupBarrier();
-  if lane < 8 {
-    var eighth = value;
-    for (var i = 1u; i < LANES / 8; i++) {
-      eighth = combine(eighth, ofLanes[8 * i + lane], ranking);
+  if lane < 16 {
+    var part = value;
+    for (var i = 0u; i < LANES / 16 - 1; i++) { // unroll
+      part = combine(part, ofLanes[16 * (i + 1) + lane], ranking);
     }
-    ofEighths[lane] = eighth;
+    ofParts[lane] = part;
   }
   workgroupBarrier();
-  var whole = ofEighths[0];
-  for (var i = 1u; i < 8; i++) {
-    whole = combine(whole, ofEighths[i], ranking);
+  var whole = ofParts[0];
+  for (var i = 0u; i < 15; i++) { // unroll
+    whole = combine(whole, ofParts[i + 1], ranking);
   }
   return whole;
 }

@@ -1,4 +1,4 @@
-// The MLP's hidden layer: activation(gate) * up, or with no gate, activation(up + bias). One lane a quad, and y is the token.
+// The MLP's hidden layer: activation(gate) * up, or with no gate, activation(up + bias). One workgroup a token.
 const PARTS = select(1u, 2u, GATED);
 
 struct Params {
@@ -12,25 +12,31 @@ struct Params {
 @group(0) @binding(2) var<storage> bias: array<vec4f>;
 @group(0) @binding(3) var<storage, read_write> hidden: array<vec4f>;
 
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-  if id.x >= QUADS {
-    return;
-  }
-  var gate = vec4f();
-  var up = vec4f();
-  if !GATED {
-    gate = bias[id.x];
-    up = vec4f(1);
-  }
+@compute @workgroup_size(LANES)
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+  var gates: Own;
+  var ups: Own;
   for (var split = 0u; split < params.splits; split++) {
-    let at = (split * params.tokens + id.y) * PARTS * QUADS + id.x;
-    gate += projected[at];
-    if GATED {
-      up += projected[at + QUADS];
+    for (var i = 0u; i < OWN; i++) { // unroll
+      let at = (split * params.tokens + group.x) * PARTS * QUADS + quadOf(lane, i);
+      gates[i] += projected[at];
+      if GATED {
+        ups[i] += projected[at + QUADS];
+      }
     }
   }
-  // GELU's (1 + tanh(u)) / 2 is sigmoid(2u), with u = √(2/π) (x + 0.044715 x³).
-  let drive = select(gate, 1.5957691216 * (gate + 0.044715 * gate * gate * gate), GELU);
-  hidden[id.y * QUADS + id.x] = gate * sigmoid(drive) * up;
+  var values: Own;
+  for (var i = 0u; i < OWN; i++) { // unroll
+    var gate = gates[i];
+    if !GATED {
+      gate += bias[quadOf(lane, i)];
+    }
+    // GELU's (1 + tanh(u)) / 2 is sigmoid(2u), with u = √(2/π) (x + 0.044715 x³).
+    let drive = select(gate, 1.5957691216 * (gate + 0.044715 * gate * gate * gate), GELU);
+    values[i] = gate * sigmoid(drive) * select(vec4f(1), ups[i], GATED);
+    if !NARROWS && holds(lane, i) {
+      hidden[group.x * QUADS + quadOf(lane, i)] = values[i];
+    }
+  }
+  narrowRow(group.x, params.tokens, lane, &values);
 }

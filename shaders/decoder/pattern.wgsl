@@ -20,6 +20,16 @@ struct Read {
 @group(0) @binding(4) var<storage> cache: array<vec4f>;
 @group(0) @binding(5) var<storage, read_write> output: array<f32>;
 
+// A query against one cached key.
+fn score(slots: u32, token: u32, head: u32, cacheHead: u32, slot: u32) -> f32 {
+  let query = (token * HEADS + head) * HEAD_QUADS;
+  var products = vec4f();
+  for (var quad = 0u; quad < HEAD_QUADS; quad++) {
+    products += queries[query + quad] * cache[keyAt(slots, cacheHead, slot, quad)];
+  }
+  return softCap(dot(products, vec4f(1)) * QUERY_SCALE, SCORE_CAP);
+}
+
 @compute @workgroup_size(LANES)
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let read = reads[group.x];

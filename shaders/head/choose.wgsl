@@ -28,7 +28,7 @@ fn gumbel(key: u32) -> f32 {
 
 fn bestOfFour(logits: vec4f, firstToken: u32, temperature: f32, key: u32) -> Candidate {
   var best = NO_CANDIDATE;
-  for (var i = 0u; i < 4; i++) {
+  for (var i = 0u; i < 4; i++) { // unroll
     let token = firstToken + i;
     var score = softCap(logits[i], LOGIT_CAP);
     if temperature > 0 {
@@ -46,12 +46,19 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
   let row = rows[index];
   let key = pcg(pcg(row.seed) + row.position);
   var best = NO_CANDIDATE;
-  for (var quad = lane; quad < params.quads; quad += LANES) {
-    let values = scores[group.x * params.quads + quad];
-    if params.fused == 1 {
-      best = better(best, values.xy);
-    } else {
-      best = better(best, bestOfFour(values, 4 * quad, row.temperature, key));
+  for (var first = lane; first < params.quads; first += AHEAD * LANES) {
+    // Past the end, the last quad is seen again, which changes nothing.
+    var values: array<vec4f, AHEAD>;
+    for (var turn = 0u; turn < AHEAD; turn++) { // unroll
+      values[turn] = scores[group.x * params.quads + min(first + turn * LANES, params.quads - 1)];
+    }
+    for (var turn = 0u; turn < AHEAD; turn++) { // unroll
+      if params.fused == 1 {
+        best = better(best, values[turn].xy);
+      } else {
+        let quad = min(first + turn * LANES, params.quads - 1);
+        best = better(best, bestOfFour(values[turn], 4 * quad, row.temperature, key));
+      }
     }
   }
   let token = i32(bestOfLanes(lane, best).y);

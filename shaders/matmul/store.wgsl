@@ -3,8 +3,8 @@
 fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
   let group = wholeGroup(workgroup);
   let sums = multiplyTile(group, lane);
-  for (var row = 0u; row < ROWS; row++) {
-    for (var quad = 0u; quad < QUADS; quad++) {
+  for (var row = 0u; row < ROWS; row++) { // unroll
+    for (var quad = 0u; quad < QUADS; quad++) { // unroll
       storeQuad(group.z, rowOf(group, lane, row), columnOf(group, lane, quad), sums[row][quad]);
     }
   }

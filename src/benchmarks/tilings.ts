@@ -21,7 +21,9 @@ const THINS = [
   [4, 2, 64],
   [4, 4, 32],
   [4, 8, 16],
-].map(([ROWS, TEAMS, TEAM_LANES]): Tiling => ({ kind: 'thin', shape: { ROWS, TEAMS, TEAM_LANES }, splits: 1 }));
+].map(
+  ([ROWS, TEAMS, TEAM_LANES]): Tiling => ({ kind: 'thin', shape: { ROWS, TEAMS, TEAM_LANES, AHEAD: 4 }, splits: 1 }),
+);
 
 async function timed(device: Device, product: Product, tiling: Tiling): Promise<{ name: string; time: number }> {
   const { rows, weights } = product;

@@ -65,7 +65,7 @@ describe.each(VARIANTS)('the $kind kernel with %j', (variant) => {
 
 describe.each(Object.keys(BLOCKS))('weights in %s', (format) => {
   const hardware = [
-    { kind: 'thin', shape: { ROWS: 1, TEAMS: 2, TEAM_LANES: 4 }, splits: 1 },
+    { kind: 'thin', shape: { ROWS: 1, TEAMS: 2, TEAM_LANES: 4, AHEAD: 2 }, splits: 1 },
     { kind: 'tile', shape: SMALL_TILE, splits: 1 },
   ];
 

@@ -7,7 +7,7 @@ const WEIGHT_LOADS = TILE_COLUMNS * SLAB_OCTETS / LANES;
 const PITCH = SLAB_OCTETS + 1;
 const WEIGHTS_AT = TILE_ROWS * PITCH;
 
-// As narrow.wgsl writes it.
+// As narrowing.wgsl writes it.
 @group(0) @binding(2) var<storage> narrowed: array<vec4u>;
 
 // [TILE_ROWS][PITCH] of inputs, then [TILE_COLUMNS][PITCH] of weights.
@@ -21,23 +21,28 @@ struct Slab {
 fn fetchSlab(group: vec3u, lane: u32, first: u32) -> Slab {
   var slab: Slab;
   let octet = min(first + lane % SLAB_OCTETS, params.octets - 1);
-  for (var i = 0u; i < INPUT_LOADS; i++) {
+  for (var i = 0u; i < INPUT_LOADS; i++) { // unroll
     let row = min(group.x * TILE_ROWS + (i * LANES + lane) / SLAB_OCTETS, params.rows - 1);
     slab.inputs[i] = narrowed[row * params.octets + octet];
   }
-  for (var i = 0u; i < WEIGHT_LOADS; i++) {
+  for (var i = 0u; i < WEIGHT_LOADS; i++) { // unroll
     slab.weights[i] = fetch(weightStart(group.y * TILE_COLUMNS + columnAt((i * LANES + lane) / SLAB_OCTETS)) + octet);
   }
   return slab;
 }
 
+// An octet as eight f16, in four words.
+fn halved(low: vec4f, high: vec4f) -> vec4u {
+  return vec4u(pack2x16float(low.xy), pack2x16float(low.zw), pack2x16float(high.xy), pack2x16float(high.zw));
+}
+
 // Inputs past the `octets` that remain become zeros.
 fn shareSlab(lane: u32, slab: Slab, octets: u32) {
   let octet = lane % SLAB_OCTETS;
-  for (var i = 0u; i < INPUT_LOADS; i++) {
+  for (var i = 0u; i < INPUT_LOADS; i++) { // unroll
     staged[(i * LANES + lane) / SLAB_OCTETS * PITCH + octet] = select(vec4u(), slab.inputs[i], octet < octets);
   }
-  for (var i = 0u; i < WEIGHT_LOADS; i++) {
+  for (var i = 0u; i < WEIGHT_LOADS; i++) { // unroll
     let values = unpack(slab.weights[i]);
     staged[WEIGHTS_AT + (i * LANES + lane) / SLAB_OCTETS * PITCH + octet] = halved(values[0], values[1]);
   }

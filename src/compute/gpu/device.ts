@@ -5,6 +5,7 @@ import { type MatrixShape, matrixShape, NEEDS } from './arithmetic.ts';
 import { nudged } from './firefox.ts';
 import { type Kernel, kernelCode } from './kernel.ts';
 import { type Tuning, untuned } from './tiling.ts';
+import { unrolled } from './unroll.ts';
 
 export class DeviceLost extends Error {
   override name = 'DeviceLost';
@@ -21,6 +22,8 @@ export interface DeviceOptions {
   maxBufferBytes?: number;
   /** Chooses the kernels meant for a software adapter, or for hardware, whatever the adapter is. */
   software?: boolean;
+  /** The longest marked loop to write out. By default all are, but a software adapter only compiles those more slowly. */
+  mostUnrolled?: number;
   /** The adapter must offer it. */
   arithmetic?: Arithmetic;
   /** How long one submit should take. */
@@ -57,6 +60,7 @@ export class Device {
 
   private readonly buffers = new Set<GPUBuffer>();
   private readonly pipelines = new Map<string, Promise<GPUComputePipeline>>();
+  private readonly mostUnrolled: number;
   private loss?: DeviceLost;
 
   static async open(gpu: GPU, options: DeviceOptions = {}): Promise<Device> {
@@ -81,6 +85,7 @@ export class Device {
     const { maxBufferSize, maxStorageBufferBindingSize } = raw.limits;
     this.maxBufferBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize, options.maxBufferBytes ?? 2 ** 30);
     this.software = options.software ?? isSoftware(adapter);
+    this.mostUnrolled = options.mostUnrolled ?? (isSoftware(adapter) ? 1 : Number.POSITIVE_INFINITY);
     this.arithmetic = options.arithmetic ?? 'f32';
     this.matrices = this.arithmetic === 'matrices' ? matrixShape(adapter) : undefined;
     this.submitSeconds = options.submitSeconds ?? SUBMIT_SECONDS;
@@ -147,7 +152,7 @@ export class Device {
     let pipeline = this.pipelines.get(kernel.key);
     if (!pipeline) {
       const code = kernelCode(kernel, NEEDS[this.arithmetic].directives);
-      const module = this.raw.createShaderModule({ label: kernel.name, code });
+      const module = this.raw.createShaderModule({ label: kernel.name, code: unrolled(code, this.mostUnrolled) });
       pipeline = this.checked(this.raw.createComputePipelineAsync({ layout: 'auto', compute: { module } }));
       this.pipelines.set(kernel.key, pipeline);
       pipeline.catch(() => this.pipelines.delete(kernel.key));

@@ -1,16 +1,17 @@
 /** `output = input · weightsᵀ`. A tiled product is in the device's arithmetic, and a thin one always in f32. */
 import { sum } from 'd3';
+import own from '../../../shaders/common/own.wgsl?raw';
+import f32 from '../../../shaders/matmul/f32.wgsl?raw';
 import f32Input from '../../../shaders/matmul/f32-input.wgsl?raw';
 import f16 from '../../../shaders/matmul/fast/f16.wgsl?raw';
-import halves from '../../../shaders/matmul/fast/halves.wgsl?raw';
 import matrices from '../../../shaders/matmul/fast/matrices.wgsl?raw';
 import narrow from '../../../shaders/matmul/fast/narrow.wgsl?raw';
+import narrowing from '../../../shaders/matmul/fast/narrowing.wgsl?raw';
 import slabs from '../../../shaders/matmul/fast/slabs.wgsl?raw';
 import operands from '../../../shaders/matmul/operands.wgsl?raw';
-import places from '../../../shaders/matmul/places.wgsl?raw';
 import store from '../../../shaders/matmul/store.wgsl?raw';
 import thin from '../../../shaders/matmul/thin.wgsl?raw';
-import tile from '../../../shaders/matmul/tile.wgsl?raw';
+import tiled from '../../../shaders/matmul/tiled.wgsl?raw';
 import type { Arithmetic } from '../processor.ts';
 import type { Dispatch } from './commands.ts';
 import type { Device } from './device.ts';
@@ -29,18 +30,19 @@ export interface Product {
   output: GPUBuffer;
   /** Room for the input in f16: `narrowedBytes`. Only f32 arithmetic does without. */
   narrowed?: GPUBuffer;
+  /** The kernel that wrote the input has narrowed it too, if this product `narrows`. */
+  prepared?: boolean;
   /** Takes the place of store.wgsl, under a `tile` tiling. */
   ending?: Kernel;
   label?: string;
 }
 
 const STORE = kernel('store', [store]);
-const NARROW = kernel('narrow', [halves, narrow], { LANES: 128 });
 
 const TILED: Record<Arithmetic, string[]> = {
-  f32: [f32Input, places, tile],
-  f16: [halves, places, slabs, f16],
-  matrices: [halves, places, slabs, matrices],
+  f32: [f32Input, tiled, f32],
+  f16: [tiled, slabs, f16],
+  matrices: [tiled, slabs, matrices],
 };
 
 export function narrowedBytes(rows: number, columns: number): number {
@@ -61,7 +63,7 @@ export function matmul(device: Device, product: Product, tiling = chooseTiling(d
   const { input, rows, skip = 0, weights, output, ending = STORE, label } = product;
   const { shards, columns } = weights;
   const octets = columns / OCTET;
-  const octetsInSplit = Math.ceil(octets / tiling.splits);
+  const octetsInSplit = roundUp(octets / tiling.splits, tiling.kind === 'tile' ? tiling.shape.DEPTH / OCTET : 1);
   const { arithmetic } = device;
   const narrows = tiling.kind === 'tile' && arithmetic !== 'f32';
   const operand = narrows ? product.narrowed : input;
@@ -72,7 +74,6 @@ export function matmul(device: Device, product: Product, tiling = chooseTiling(d
     ...ending.constants,
     ...(narrows && { ...device.matrices, STAGED_OCTETS: stagedOctets(tiling.shape, arithmetic) }),
   };
-  const narrowing: Dispatch = { kernel: NARROW, params: [rows, skip, octets], buffers: [input, operand], grid: [rows] };
   const products = shards.map(
     (shard, index): Dispatch => ({
       kernel: kernel(
@@ -91,5 +92,7 @@ export function matmul(device: Device, product: Product, tiling = chooseTiling(d
       label,
     }),
   );
-  return narrows ? [narrowing, ...products] : products;
+  if (!narrows || product.prepared) return products;
+  const narrower = kernel('narrow', [own, narrowing, narrow], { LANES: 256, QUADS: 2 * octets, NARROWED_BINDING: 2 });
+  return [{ kernel: narrower, params: [rows, skip], buffers: [input, operand], grid: [rows] }, ...products];
 }

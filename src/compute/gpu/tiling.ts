@@ -4,8 +4,8 @@ import type { MatrixShape } from './arithmetic.ts';
 import type { DeviceMatrix } from './matrix.ts';
 
 /** The constants of shaders/matmul/thin.wgsl, and of the tiled kernels. */
-export type ThinShape = { ROWS: number; TEAMS: number; TEAM_LANES: number };
-export type TileShape = { ROW_LANES: number; COLUMN_LANES: number; ROWS: number; QUADS: number; DEPTH: number };
+export type ThinShape = { ROWS: number; TEAMS: number; TEAM_LANES: number; AHEAD: number };
+export type TileShape = Record<'ROW_LANES' | 'COLUMN_LANES' | 'ROWS' | 'QUADS' | 'DEPTH' | 'AHEAD', number>;
 
 /** `splits` cuts the inner dimension, to give a large GPU enough workgroups. */
 export type Tiling = ({ kind: 'thin'; shape: ThinShape } | { kind: 'tile'; shape: TileShape }) & { splits: number };
@@ -19,12 +19,13 @@ export interface Tuning {
 }
 
 function tiles(...shapes: number[][]): TileShape[] {
-  return shapes.map(([ROW_LANES, COLUMN_LANES, ROWS, QUADS, DEPTH]) => ({
+  return shapes.map(([ROW_LANES, COLUMN_LANES, ROWS, QUADS, DEPTH, AHEAD = 1]) => ({
     ROW_LANES,
     COLUMN_LANES,
     ROWS,
     QUADS,
     DEPTH,
+    AHEAD,
   }));
 }
 
@@ -32,12 +33,19 @@ function tiles(...shapes: number[][]): TileShape[] {
 const TILES: Record<Arithmetic, TileShape[]> = {
   f32: tiles([8, 16, 4, 1, 32], [16, 8, 4, 4, 16], [16, 8, 4, 2, 16], [16, 16, 4, 1, 32]),
   f16: tiles([8, 16, 4, 1, 32], [16, 8, 4, 2, 32], [16, 16, 4, 1, 32], [16, 16, 8, 1, 32]),
-  matrices: tiles([32, 4, 1, 4, 64], [32, 4, 2, 8, 32], [32, 4, 2, 4, 64], [32, 4, 4, 8, 32], [32, 8, 4, 4, 64]),
+  matrices: tiles(
+    [32, 4, 1, 4, 64, 2],
+    [32, 4, 4, 8, 32],
+    [32, 4, 2, 4, 64, 2],
+    [32, 8, 5, 4, 64, 2],
+    [32, 4, 4, 8, 32, 2],
+  ),
 };
 
 /** The first suits a large GPU. */
-export const AT_ONCE = [392, 196, 48];
+export const AT_ONCE = [392, 264, 132, 48];
 const SHORTEST_SPLIT = 64;
+const MOST_THIN_ROWS = 16;
 
 /** The outputs of one workgroup. */
 export function tileSize({ kind, shape }: Tiling): { rows: number; columns: number } {
@@ -71,23 +79,31 @@ export function untuned(...limits: Parameters<typeof tilesFor>): Tuning {
   return { tiles: [few, others, others], atOnce: AT_ONCE[0] };
 }
 
+/** Whether a product of so many rows takes its input in f16. */
+export function narrows({ arithmetic }: { arithmetic: Arithmetic }, rows: number): boolean {
+  return arithmetic !== 'f32' && rows > MOST_THIN_ROWS;
+}
+
 export function chooseTiling(
   { software, arithmetic, tuning }: { software: boolean; arithmetic: Arithmetic; tuning: Tuning },
   { rows, weights }: { rows: number; weights: DeviceMatrix },
   maxSplits: number,
 ): Tiling {
   // A software adapter has no fast shared memory, and pays dearly for a barrier.
-  if (software && (arithmetic === 'f32' || rows <= 16))
-    return { kind: 'thin', shape: { ROWS: rows <= 2 ? 1 : 8, TEAMS: 16, TEAM_LANES: 1 }, splits: 1 };
-  if (rows <= 16) {
+  if (software && (arithmetic === 'f32' || rows <= MOST_THIN_ROWS))
+    return { kind: 'thin', shape: { ROWS: rows <= 2 ? 1 : 8, TEAMS: 16, TEAM_LANES: 1, AHEAD: 1 }, splits: 1 };
+  if (rows <= MOST_THIN_ROWS) {
     const TEAM_LANES = weights.columns > weights.rows ? 64 : 32;
-    return { kind: 'thin', shape: { ROWS: rows === 1 ? 1 : 4, TEAMS: 128 / TEAM_LANES, TEAM_LANES }, splits: 1 };
+    const shape = { ROWS: rows === 1 ? 1 : 4, TEAMS: 128 / TEAM_LANES, TEAM_LANES, AHEAD: 4 };
+    return { kind: 'thin', shape, splits: 1 };
   }
   const { tiles, atOnce } = tuning;
-  const whole: Tiling = { kind: 'tile', shape: tiles[rows <= 32 ? 0 : rows <= 512 ? 1 : 2], splits: 1 };
+  const whole = { kind: 'tile' as const, shape: tiles[rows <= 32 ? 0 : rows <= 512 ? 1 : 2], splits: 1 };
   const size = tileSize(whole);
   const workgroups = Math.ceil(rows / size.rows) * Math.ceil(weights.rows / size.columns);
   const rounds = workgroups > atOnce / 3 && weights.columns > 1024 ? 2 : 1;
   const splits = Math.min(maxSplits, (rounds * atOnce) / workgroups, weights.columns / SHORTEST_SPLIT);
-  return { ...whole, splits: Math.max(1, Math.floor(splits)) };
+  // A split is a whole number of slabs, and none is empty.
+  const slabs = Math.ceil(weights.columns / whole.shape.DEPTH);
+  return { ...whole, splits: Math.ceil(slabs / Math.ceil(slabs / Math.max(1, Math.floor(splits)))) };
 }

@@ -27,7 +27,7 @@ const MOST_LOSSES = 3;
 const RESTART_MS = 1000;
 /** Between readbacks: long enough to hide a round trip, short enough for Cancel and for text to flow. */
 const DECODE_SECONDS = 0.15;
-const MOST_STEPS = 12;
+const MOST_STEPS = 32;
 
 /** A loss may have been the watchdog's doing, so each shortens submits and passes, down to these. */
 const SHORTEST_SUBMIT_SECONDS = SUBMIT_SECONDS / 16;

@@ -4,7 +4,7 @@ import type { Dispatch } from '../../compute/gpu/commands.ts';
 import type { Kernel } from '../../compute/gpu/kernel.ts';
 import { matmul } from '../../compute/gpu/matmul.ts';
 import type { DeviceMatrix } from '../../compute/gpu/matrix.ts';
-import { chooseTiling } from '../../compute/gpu/tiling.ts';
+import { chooseTiling, narrows } from '../../compute/gpu/tiling.ts';
 import type { SpanTap } from '../backend.ts';
 import { siteIndex } from '../sites.ts';
 import { type DeviceModel, NORM } from './model.ts';
@@ -53,19 +53,20 @@ interface Junction {
   branch?: { site: number; norm: number; splits: number };
 }
 
-function stages(
-  { model, workspace, tokens }: Batch,
-  programs: ProgramTable,
-  junction: Junction,
-  first: number,
-  end: number,
-): Dispatch {
+/** What a kernel that writes a product's input binds last, to narrow that input too. */
+function narrowedIn({ model, workspace, tokens }: Batch): GPUBuffer[] {
+  return workspace.narrowed && narrows(model.device, tokens) ? [workspace.narrowed] : [];
+}
+
+function stages(batch: Batch, programs: ProgramTable, junction: Junction, first: number, end: number): Dispatch {
   const { norms, streamSite, streamNorm, branch = { site: 0, norm: 0, splits: 0 } } = junction;
+  const { model, workspace, tokens } = batch;
   const { rows, products, stream, normed } = workspace;
+  const narrowed = narrowedIn(batch);
   return {
-    kernel: model.kernels.residual,
+    kernel: model.kernels.residual(narrowed.length > 0),
     params: [first, end, tokens, branch.splits, branch.site, streamSite, branch.norm, streamNorm],
-    buffers: [rows, programs.words, programs.vectors, norms, products, stream, normed],
+    buffers: [rows, programs.words, programs.vectors, norms, products, stream, normed, ...narrowed],
     grid: [tokens],
   };
 }
@@ -100,8 +101,10 @@ function project(
   input: GPUBuffer,
   weights: DeviceMatrix,
 ): { dispatches: Dispatch[]; splits: number } {
-  const product = { input, rows: tokens, weights, output: workspace.products, narrowed: workspace.narrowed, label };
-  const tiling = chooseTiling(model.device, product, workspace.products.size / (4 * tokens * weights.rows));
+  const { attended, products: output, narrowed } = workspace;
+  // No one workgroup of attention sees a whole row, so its output is narrowed afterwards.
+  const product = { input, rows: tokens, weights, output, narrowed, prepared: input !== attended, label };
+  const tiling = chooseTiling(model.device, product, output.size / (4 * tokens * weights.rows));
   return { dispatches: matmul(model.device, product, tiling), splits: tiling.splits };
 }
 
@@ -165,7 +168,7 @@ function attention(pass: Forward, layer: number): Dispatch[] {
       kernel: kernels.attention,
       params: [tables.slots, firstHead, window ?? tables.slots],
       buffers: [rows, queries, buffer, attended],
-      grid: [heads * group, tokens],
+      grid: [heads, tokens],
       flop: ATTENTION_COST * pass.keys * heads * group * spec.headWidth,
       divisible: true,
     },
@@ -188,11 +191,12 @@ function mlp(pass: Forward, layer: number): Dispatch[] {
   const { model, workspace, tokens } = pass;
   const block = model.blocks[layer];
   const gateAndUp = project(pass, 'gate, up', workspace.normed, block.gateAndUp);
+  const narrowed = narrowedIn(pass);
   const activate: Dispatch = {
-    kernel: model.kernels.activate,
+    kernel: model.kernels.activate(narrowed.length > 0),
     params: [tokens, gateAndUp.splits],
-    buffers: [workspace.products, block.upBias, workspace.hidden],
-    grid: [Math.ceil(model.layout.hidden / 4 / 64), tokens],
+    buffers: [workspace.products, block.upBias, workspace.hidden, ...narrowed],
+    grid: [tokens],
   };
   const down = project(pass, 'down', workspace.hidden, block.down);
   const branch = { site: siteIndex({ kind: 'mlp_out', layer }), norm: NORM.afterMlp, splits: down.splits };
