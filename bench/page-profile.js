@@ -24,7 +24,6 @@ const SHARES = {
 function watchGpu() {
   const QUERIES = 4096;
   const sets = [];
-  const compiling = [];
   const wrap = (prototype, name, around) => {
     const original = prototype[name];
     prototype[name] = function (...given) {
@@ -42,10 +41,27 @@ function watchGpu() {
     const [beginningOfPassWriteIndex, endOfPassWriteIndex] = [set.used++, set.used++];
     return begin({ timestampWrites: { querySet: set.querySet, beginningOfPassWriteIndex, endOfPassWriteIndex } });
   });
-  wrap(GPUDevice.prototype, 'createComputePipelineAsync', (create, descriptor) => {
-    const start = performance.now();
-    return create(descriptor).finally(() => compiling.push([start, performance.now()]));
+  const waits = Object.entries({
+    compiling: [GPUDevice, 'createComputePipelineAsync'],
+    allocating: [GPUQueue, 'onSubmittedWorkDone'],
+    reading: [GPUBuffer, 'mapAsync'],
+  }).map(([name, [{ prototype }, method]]) => {
+    const spans = [];
+    wrap(prototype, method, (call, ...given) => {
+      const start = performance.now();
+      return call(...given).finally(() => spans.push([start, performance.now()]));
+    });
+    return [name, spans];
   });
+
+  function secondsCovered(spans) {
+    let [covered, reached] = [0, 0];
+    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+      covered += Math.max(0, end - Math.max(start, reached));
+      reached = Math.max(reached, end);
+    }
+    return covered / 1000;
+  }
 
   async function secondsIn({ device, querySet, used }) {
     const { QUERY_RESOLVE, COPY_SRC, COPY_DST, MAP_READ } = GPUBufferUsage;
@@ -61,16 +77,12 @@ function watchGpu() {
   }
 
   self.gpuReport = async () => {
-    const report = { busy: 0, compiling: 0, passes: 0, pipelines: compiling.length };
+    const waiting = Object.fromEntries(waits.map(([name, spans]) => [name, secondsCovered(spans.splice(0))]));
+    const report = { busy: 0, passes: 0, waiting };
     // Devices that only probed the adapter are closed.
     for (const set of sets.splice(0)) {
       report.busy += await secondsIn(set).catch(() => 0);
       report.passes += set.used / 2;
-    }
-    let reached = 0;
-    for (const [start, end] of compiling.splice(0).sort(([a], [b]) => a - b)) {
-      report.compiling += Math.max(0, end - Math.max(start, reached)) / 1000;
-      reached = Math.max(reached, end);
     }
     return report;
   };
@@ -87,7 +99,7 @@ function threadsOf({ traceEvents }) {
     for (const { id, parent, callFrame } of nodes) {
       const own = Object.keys(SHARES).find((share) => SHARES[share].test(callFrame.functionName));
       thread.shares.set(id, own ?? thread.shares.get(parent) ?? 'other');
-      if (callFrame.url?.includes('/assets/')) thread.name ??= 'page';
+      if (callFrame.url?.includes('/assets/index-')) thread.name ??= 'page';
       if (callFrame.url?.includes('/assets/lab-')) thread.name = 'worker';
     }
     for (const [i, node] of samples.entries()) {
@@ -100,12 +112,16 @@ function threadsOf({ traceEvents }) {
 
 /** Call it before the page loads. It gives a function that profiles some work, prints the result and saves the trace. */
 export function pageProfiler(browser, page) {
-  page.on('worker', (worker) => worker.evaluate(watchGpu));
+  const isLab = (worker) => worker.url().includes('/lab-');
+  page.on('worker', (worker) => isLab(worker) && worker.evaluate(watchGpu));
   return async (path, work) => {
     await browser.startTracing(page, { path, categories: ['disabled-by-default-v8.cpu_profiler'] });
     await work();
     const threads = threadsOf(JSON.parse(await browser.stopTracing()));
-    const gpu = await page.workers()[0].evaluate(() => self.gpuReport());
+    const gpu = await page
+      .workers()
+      .find(isLab)
+      .evaluate(() => self.gpuReport());
     console.log(JSON.stringify({ gpu, ...threads }, (_, value) => (value?.toFixed ? +value.toFixed(2) : value)));
   };
 }

@@ -111,6 +111,8 @@ export interface Capacity {
   slots: number;
   /** Tokens in a pass, and rows in a decode. */
   tokens: number;
+  /** How many blocks a token goes through in the time that it takes to read its residual out and send it back. 0 by default. */
+  blocksAMove?: number;
   /** Decode steps worth taking for this many rows before looking at the tokens. */
   steps(rows: number): number;
 }

@@ -1,13 +1,20 @@
-/** Replies in IndexedDB, bounded in size: the oldest make way. Each write is one transaction, so tabs may share it. */
+/**
+ * Replies in IndexedDB, bounded in size: the oldest make way. Each write is one transaction, so tabs may share it.
+ * A request costs as much as a short reply does, so those written together are one record, and their keys are held in memory.
+ */
 import { sum } from 'd3';
 import { type DBSchema, type IDBPDatabase, openDB } from 'idb';
+import { cut } from './batches.ts';
 import type { ReplyStore } from './cache.ts';
 import type { Reply } from './types.ts';
 
+type Entry = [key: string, reply: Reply];
+
 interface Schema extends DBSchema {
-  replies: { key: string; value: Reply };
+  /** A record with no `keys` in `ages` holds one reply, under that reply's own key. */
+  replies: { key: string; value: Reply[] | Reply };
   /** In the order written. */
-  ages: { key: number; value: { key: string; bytes: number } };
+  ages: { key: number; value: { key: string; bytes: number; keys?: string[] } };
   totals: { key: 'bytes'; value: number };
 }
 
@@ -18,25 +25,33 @@ export interface BrowserReplyStore extends ReplyStore {
 }
 
 const STORES = ['replies', 'ages', 'totals'] as const;
-const RECORD_OVERHEAD = 128;
+/** More than a reply's own overhead, which bounds the keys in memory too. */
+const REPLY_OVERHEAD = 512;
+const RECORD_BYTES = 2 ** 20;
 
-function sizeOf({ generated, readings }: Reply): number {
-  return RECORD_OVERHEAD + 4 * generated.length + sum(readings.flat(), (row) => row.byteLength + 16);
+function sizeOf([, { generated, readings }]: Entry): number {
+  return REPLY_OVERHEAD + 4 * generated.length + sum(readings.flat(), (row) => row.byteLength + 16);
 }
 
-async function write(database: IDBPDatabase<Schema>, entries: [string, Reply][], limit: number): Promise<void> {
+async function write(database: IDBPDatabase<Schema>, entries: Entry[], limit: number): Promise<void> {
+  const fitting = [...new Map(entries)].filter((entry) => sizeOf(entry) <= limit);
   const transaction = database.transaction(STORES, 'readwrite');
   const replies = transaction.objectStore('replies');
   const ages = transaction.objectStore('ages');
   const totals = transaction.objectStore('totals');
+  function add(record: Entry[]): Promise<unknown>[] {
+    const key = crypto.getRandomValues(new Uint32Array(3)).join();
+    const [keys, values] = [record.map(([own]) => own), record.map(([, reply]) => reply)];
+    return [replies.put(values, key), ages.add({ key, keys, bytes: sum(record, sizeOf) })];
+  }
   async function addAndEvict(): Promise<void> {
-    const known = await Promise.all(entries.map(([key]) => replies.getKey(key)));
-    const fresh = [...new Map(entries.filter(([, reply], i) => !known[i] && sizeOf(reply) <= limit))];
-    await Promise.all(
-      fresh.flatMap(([key, reply]) => [replies.put(reply, key), ages.add({ key, bytes: sizeOf(reply) })]),
-    );
-    let total = ((await totals.get('bytes')) ?? 0) + sum(fresh, ([, reply]) => sizeOf(reply));
-    for (let oldest = await ages.openCursor(); oldest && total > limit; oldest = await oldest.continue()) {
+    const [held = 0] = await Promise.all([totals.get('bytes'), ...cut(fitting, RECORD_BYTES, sizeOf).flatMap(add)]);
+    let total = held + sum(fitting, sizeOf);
+    for (
+      let oldest = total > limit && (await ages.openCursor());
+      oldest && total > limit;
+      oldest = await oldest.continue()
+    ) {
       total -= oldest.value.bytes;
       await Promise.all([replies.delete(oldest.value.key), oldest.delete()]);
     }
@@ -58,11 +73,32 @@ export function browserReplyStore(limitBytes = 2 ** 28, name = 'yantra-replies')
     return opening;
   }
 
+  /** Where each reply was written, by any tab, up to the age `known`. Its record may have gone since. */
+  const places = new Map<string, { record: string; index: number }>();
+  let known = 0;
+
+  async function get(keys: string[]): Promise<(Reply | undefined)[]> {
+    const transaction = (await open()).transaction(['replies', 'ages']);
+    const [ages, newer] = [transaction.objectStore('ages'), IDBKeyRange.lowerBound(known, true)];
+    const [numbers, written] = await Promise.all([ages.getAllKeys(newer), ages.getAll(newer)]);
+    known = numbers.at(-1) ?? known;
+    for (const { key: record, keys: own = [record] } of written)
+      for (const [index, key] of own.entries()) places.set(key, { record, index });
+
+    const records = new Map<string, Promise<Reply[] | Reply | undefined>>();
+    return Promise.all(
+      keys.map(async (key) => {
+        const place = places.get(key);
+        if (!place) return undefined;
+        if (!records.has(place.record)) records.set(place.record, transaction.objectStore('replies').get(place.record));
+        const record = await records.get(place.record);
+        return Array.isArray(record) ? record[place.index] : record;
+      }),
+    );
+  }
+
   return {
-    async get(keys) {
-      const { store } = (await open()).transaction('replies');
-      return Promise.all(keys.map((key) => store.get(key)));
-    },
+    get,
     put: async (entries) => write(await open(), entries, limitBytes),
     bytes: async () => (await (await open()).get('totals', 'bytes')) ?? 0,
     async clear() {

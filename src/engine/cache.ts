@@ -1,6 +1,8 @@
 /** Replies saved as they finish, so that a stopped run resumes and experiments share their common requests. */
 
+import { permute } from 'd3';
 import { createHasher } from '../base/hash.ts';
+import { untilAborted } from '../base/waiting.ts';
 import { normalEdits } from './program.ts';
 import { parseRequests } from './request.ts';
 import type { Engine, Reply, Request, RunOptions } from './types.ts';
@@ -36,12 +38,32 @@ export function withCache(
     }
   }
 
+  /** By key: the run that is computing it. It settles once its replies are saved. */
+  const underway = new Map<string, Promise<unknown>>();
+
+  /** Replies that finish together are written together, while the next batch runs. */
+  async function compute(requests: readonly Request[], keys: readonly string[], options: RunOptions): Promise<Reply[]> {
+    const unsaved: [string, Reply][] = [];
+    let saving = Promise.resolve();
+    function onReply(index: number, reply: Reply): void {
+      if (unsaved.push([keys[index], reply]) === 1)
+        saving = saving.then(() => store.put(unsaved.splice(0))).catch(onStoreError);
+      options.onReply?.(index, reply);
+    }
+    try {
+      return await engine.run(requests, { ...options, onReply });
+    } finally {
+      await saving;
+      for (const key of keys) underway.delete(key);
+    }
+  }
+
   async function run(given: readonly Request[], options: RunOptions = {}): Promise<Reply[]> {
     const requests = parseRequests(given);
     const keys = keysOf(scope, requests);
+    const earlier = keys.map((key) => underway.get(key));
     const known = await lookUp(keys);
     options.signal?.throwIfAborted();
-    const missing = [...keys.keys()].filter((index) => !known[index]);
     const replies: Reply[] = [];
     for (const [index, reply] of known.entries()) {
       if (!reply) continue;
@@ -49,33 +71,33 @@ export function withCache(
       for (const token of reply.generated) options.onToken?.(index, token);
       options.onReply?.(index, reply);
     }
-    if (missing.length === 0) return replies;
 
-    // Replies that finish together are written together, while the next batch runs.
-    const unsaved: [string, Reply][] = [];
-    let saving = Promise.resolve();
-    function save(key: string, reply: Reply): void {
-      if (unsaved.push([key, reply]) === 1)
-        saving = saving.then(() => store.put(unsaved.splice(0))).catch(onStoreError);
+    async function fill(
+      indexes: readonly number[],
+      work: (some: Request[], own: RunOptions) => Promise<Reply[]>,
+    ): Promise<void> {
+      if (indexes.length === 0) return;
+      const own: RunOptions = {
+        ...options,
+        onToken: (place, token) => options.onToken?.(indexes[place], token),
+        onReply: (place, reply) => options.onReply?.(indexes[place], reply),
+      };
+      for (const [place, reply] of (await work(permute(requests, indexes), own)).entries())
+        replies[indexes[place]] = reply;
     }
 
-    try {
-      const fresh = await engine.run(
-        missing.map((index) => requests[index]),
-        {
-          ...options,
-          onToken: (place, token) => options.onToken?.(missing[place], token),
-          onReply(place, reply) {
-            save(keys[missing[place]], reply);
-            options.onReply?.(missing[place], reply);
-          },
-        },
-      );
-      for (const [place, reply] of fresh.entries()) replies[missing[place]] = reply;
-      return replies;
-    } finally {
-      await saving;
-    }
+    // Two cells that ask the same must get the same, so one waits for the other. An interactive run waits for none.
+    const missing = [...keys.keys()].filter((index) => !known[index]);
+    const others = keys.map((key, index) => (options.interactive ? undefined : (earlier[index] ?? underway.get(key))));
+    const [fresh, awaited] = [missing.filter((index) => !others[index]), missing.filter((index) => others[index])];
+    const computing = fill(fresh, (some, own) => compute(some, permute(keys, fresh), own));
+    for (const index of fresh) underway.set(keys[index], computing);
+    await computing;
+    await fill(awaited, async (some, own) => {
+      await untilAborted(Promise.allSettled(new Set(permute(others, awaited))), options.signal);
+      return run(some, own);
+    });
+    return replies;
   }
 
   return { run };

@@ -99,8 +99,14 @@ export const requestSchema = z.strictObject({
   stop: z.boolean().optional(),
 });
 
+/** A cache hands the engine requests that it has checked already. */
+const checked = new WeakSet<Request>();
+
 /** Checked copies. They share no array with the originals, which the caller may refill at once. */
 export function parseRequests(requests: readonly Request[]): Request[] {
+  if (Array.isArray(requests) && requests.every((request) => checked.has(request))) return [...requests];
   copies = new WeakMap();
-  return parseAs(z.array(requestSchema), requests, 'The list of requests');
+  const parsed = parseAs(z.array(requestSchema), requests, 'The list of requests');
+  for (const request of parsed) checked.add(request);
+  return parsed;
 }

@@ -185,6 +185,8 @@ export interface Experiment<Params = Record<string, unknown>, Data = unknown> {
   data: z.ZodType<Data>;
   /** True if its prompt set may be any behaviour. Otherwise it is about refusal, and is skipped for another. */
   anyBehaviour?: true;
+  /** True if no other cell may run beside it, as when it times the machine. */
+  alone?: true;
   /** True by default. Without a model, the context's model fields throw when read. */
   needsModel?(params: Params, has: { remote: boolean }): boolean;
   /** What the result depends on, beside its parameters. It decides the order of a run, and what goes stale. */

@@ -10,6 +10,8 @@ export interface ModelFile {
   size: number;
   /** Bytes `from` up to `to`, in a buffer of their own. */
   read(from: number, to: number): Promise<Uint8Array<ArrayBuffer>>;
+  /** The SHA-256 of those bytes, if the file has a quicker way to it than `read`. */
+  digest?(from: number, to: number): Promise<ArrayBuffer>;
 }
 
 export interface ModelSource {

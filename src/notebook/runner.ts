@@ -5,13 +5,23 @@ import { rounded } from '../base/rounded.ts';
 import { precisionOf } from '../compute/processor.ts';
 import { namingDirection } from '../experiments/method/direction-name.ts';
 import type { FileRef } from '../experiments/method/params.ts';
-import { experimentOf } from '../experiments/registry.ts';
+import { EXPERIMENTS, experimentOf } from '../experiments/registry.ts';
 import type { Experiment, Findings, Found, ReplyRecord } from '../experiments/types.ts';
 import { createContext, type Host } from './context.ts';
-import { dependenciesOf, inputHashes, needsModel, otherBehaviourOf, planRun, runOrder } from './dependencies.ts';
+import {
+  dependenciesOf,
+  inputHashes,
+  needsModel,
+  otherBehaviourOf,
+  planRun,
+  readsEveryCell,
+  runOrder,
+  servicesOf,
+} from './dependencies.ts';
 import { nameServices, updateCell } from './edit.ts';
 import { sourceLabel } from './prompt-sets.ts';
 import type { Cell, Notebook, Provenance, Result, ServiceNames } from './schema.ts';
+import { runSteps, type Step } from './steps.ts';
 import { MissingFile, saveReplies } from './store.ts';
 import { transcribe } from './transcript.ts';
 
@@ -136,31 +146,42 @@ export async function runCell(
   return { ...tidy(experiment, findings, warnings), ...naming.named(), provenance };
 }
 
+/** On a GPU, one cell's scoring and statistics can fill the time in which another waits for the device. */
+function cellsAtOnce({ model }: Host): number {
+  return model?.processor.backend === 'webgpu' ? 2 : 1;
+}
+
 /** A cell that fails is reported, and the run goes on without it. Only cancelling rejects. */
 export async function runNotebook(start: Notebook, host: Host, options: RunnerOptions = {}): Promise<Notebook> {
-  const { signal, onEvent } = options;
   const failed = new Set<string>();
   const ids = options.cells ?? start.cells.map(({ id }) => id);
   let notebook = nameServices(start, runOrder(start, ids), serviceNames(host));
-  for (const cell of planRun(notebook, ids)) {
-    signal?.throwIfAborted();
-    onEvent?.({ type: 'start', cell: cell.id });
-    try {
-      const result = await runCell(notebook, cell, host, options, failed);
-      notebook = updateCell(notebook, cell.id, { result });
-      onEvent?.({ type: 'result', cell: cell.id, result });
-    } catch (error) {
-      signal?.throwIfAborted();
-      failed.add(cell.id);
-      const missing = error instanceof MissingFile ? error.file : undefined;
-      onEvent?.({
-        type: 'failed',
-        cell: cell.id,
-        message: messageOf(error),
-        badInput: error instanceof InputError,
-        missing,
-      });
-    }
-  }
+  const stepOf = (cell: Cell): Step<RunEvent> => ({
+    id: cell.id,
+    needs: dependenciesOf(cell),
+    alone:
+      readsEveryCell(cell) ||
+      EXPERIMENTS.get(cell.kind)?.alone === true ||
+      servicesOf(notebook, cell).some((service) => host[service]),
+    async run(onEvent, signal) {
+      onEvent({ type: 'start', cell: cell.id });
+      try {
+        const result = await runCell(notebook, cell, host, { ...options, signal, onEvent }, failed);
+        notebook = updateCell(notebook, cell.id, { result });
+        onEvent({ type: 'result', cell: cell.id, result });
+      } catch (error) {
+        signal.throwIfAborted();
+        failed.add(cell.id);
+        const missing = error instanceof MissingFile ? error.file : undefined;
+        const badInput = error instanceof InputError;
+        onEvent({ type: 'failed', cell: cell.id, message: messageOf(error), badInput, missing });
+      }
+    },
+  });
+  await runSteps(planRun(notebook, ids).map(stepOf), {
+    ...options,
+    atOnce: cellsAtOnce(host),
+    isPassing: ({ type }) => type === 'progress',
+  });
   return notebook;
 }

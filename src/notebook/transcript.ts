@@ -65,11 +65,12 @@ export interface Transcriber {
 
 export function transcribe(host: Host): Transcriber {
   const { model, other, remote } = host;
-  const answers: Transcript['answers'] = {};
+  /** By the question's text. Most are asked many times, so they are hashed at the end. */
+  const answers = new Map<string, string | undefined>();
   const keys = new Set<string>();
   const note: Ask = (question, work) => {
     const answer = work?.();
-    answers[hashValue(question)] = structuredClone(answer);
+    answers.set(JSON.stringify(question), JSON.stringify(answer));
     return answer as never;
   };
   const noted = (slot: Slot, real?: HostedModel): HostedModel | undefined =>
@@ -108,7 +109,12 @@ export function transcribe(host: Host): Transcriber {
         model: outline(model),
         other: outline(other),
         remote: remote && { name: remote.name, identity: remote.identity },
-        answers: scored.length > 0 ? answers : {},
+        answers: Object.fromEntries(
+          (scored.length > 0 ? [...answers] : []).map(([question, answer]) => [
+            hashValue(JSON.parse(question)),
+            answer && JSON.parse(answer),
+          ]),
+        ),
         scored,
         relabels: notebook.relabels,
         basis: labelBasis(notebook, cell, scored),

@@ -1,5 +1,6 @@
 import { range } from 'd3';
 import type { Processor } from '../compute/processor.ts';
+import { combine } from '../stats/linear.ts';
 import { subtract, unit } from '../stats/vectors.ts';
 import { openProjector } from './open.ts';
 import { rowOf } from './state.ts';
@@ -62,11 +63,8 @@ export function encode(
 /** What the code leaves unexplained: the row less its reconstruction. */
 export function residual({ decoder, decoderBias, width }: Sae, row: Float32Array, code: Code): Float32Array {
   const rest = subtract(row, decoderBias);
-  code.features.forEach((feature, entry) => {
-    const value = code.values[entry];
-    for (let i = 0; i < width; i++) rest[i] -= value * decoder[feature * width + i];
-  });
-  return rest;
+  const written = code.features.map((feature) => rowOf(decoder, feature, width));
+  return written.length > 0 ? subtract(rest, combine(written, code.values)) : rest;
 }
 
 /** The unit vector that a feature writes. */

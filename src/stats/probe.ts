@@ -49,12 +49,19 @@ function objective(probe: DualProbe, odds: readonly number[], signs: readonly nu
   return total;
 }
 
-/** Newton's target: (K + W⁻¹) a + b = odds + (y - p) / W, with W = p (1 - p) and the coefficients a summing to 0. */
-function newtonTarget(products: Gram, train: readonly number[], odds: readonly number[], signs: number[]): DualProbe {
-  const n = train.length;
-  const system = new Float64Array(n * n);
+/**
+ * Newton's target: (K + W⁻¹) a + b = odds + (y - p) / W, with W = p (1 - p) and the coefficients a summing to 0.
+ * `own` is K among the training rows, flat, and `system` is room to work in.
+ */
+function newtonTarget(
+  own: Float64Array,
+  system: Float64Array,
+  odds: readonly number[],
+  signs: number[],
+): Omit<DualProbe, 'train'> {
+  const n = odds.length;
+  system.set(own);
   const working = odds.map((value, i) => {
-    for (let j = 0; j <= i; j++) system[i * n + j] = products[train[i]][train[j]];
     const miss = sigmoid(-signs[i] * value);
     const weight = Math.max(miss * (1 - miss), 1e-30);
     system[i * n + i] += 1 / weight;
@@ -65,28 +72,37 @@ function newtonTarget(products: Gram, train: readonly number[], odds: readonly n
   const forOdds = solveFactored(system, working);
   const forBias = solveFactored(system, ones);
   const bias = dot(forOdds, ones) / dot(forBias, ones);
-  return { train, coefficients: forOdds.map((value, i) => value - bias * forBias[i]), bias };
+  return { coefficients: forOdds.map((value, i) => value - bias * forBias[i]), bias };
 }
 
 /** Fits the rows `train` by Newton's method. `labels` covers every row of the Gram matrix. */
 export function fitDual(products: Gram, labels: readonly boolean[], train: readonly number[]): DualProbe {
+  const n = train.length;
   const signs = train.map((row) => (labels[row] ? 1 : -1));
-  const evaluate = (probe: DualProbe): { probe: DualProbe; odds: number[]; cost: number } => {
-    const odds = train.map((row) => dualLogOdds(products, probe, row));
-    return { probe, odds, cost: objective(probe, odds, signs) };
-  };
-  let at = evaluate({ train, coefficients: train.map(() => 0), bias: 0 });
+  const [own, system] = [new Float64Array(n * n), new Float64Array(n * n)];
+  for (const [i, row] of train.entries()) for (let j = 0; j < n; j++) own[i * n + j] = products[row][train[j]];
+  const ownRows = train.map((_, i) => own.subarray(i * n, (i + 1) * n));
+  const zeros = train.map(() => 0);
+  let at = { probe: { train, coefficients: zeros, bias: 0 }, odds: zeros, cost: n * Math.LN2 };
   for (let iteration = 0; iteration < 60; iteration++) {
-    const from = at.probe;
-    const target = newtonTarget(products, train, at.odds, signs);
-    const stepped = (length: number): typeof at =>
-      evaluate({
-        train,
-        coefficients: from.coefficients.map((value, i) => value + length * (target.coefficients[i] - value)),
-        bias: from.bias + length * (target.bias - from.bias),
-      });
+    const { probe: from, odds: fromOdds } = at;
+    const target = newtonTarget(own, system, fromOdds, signs);
+    const targetOdds = combine(ownRows, target.coefficients);
+    const stepped = (length: number): typeof at => {
+      const between = (start: number, end: number): number => start + length * (end - start);
+      const coefficients = from.coefficients.map((value, i) => between(value, target.coefficients[i]));
+      const probe = { train, coefficients, bias: between(from.bias, target.bias) };
+      const odds = fromOdds.map((value, i) => between(value, targetOdds[i] + target.bias));
+      return { probe, odds, cost: objective(probe, odds, signs) };
+    };
+    // Rows that can be separated want far longer steps than Newton's, which widen the margin by about 1 each.
     let next = stepped(1);
-    for (let length = 0.5; next.cost > at.cost && length > 1e-3; length /= 2) next = stepped(length);
+    const factor = next.cost > at.cost ? 0.5 : 2;
+    for (let length = factor; length > 1e-3 && length < 100; length *= factor) {
+      const other = stepped(length);
+      if (next.cost <= at.cost && !(other.cost < next.cost)) break;
+      next = other;
+    }
     const gain = at.cost - next.cost;
     if (gain > 0) at = next;
     if (!(gain > 1e-7 * at.cost)) break;

@@ -3,9 +3,13 @@ import type { Rng } from './random.ts';
 
 export type Vector = ArrayLike<number>;
 
+/** A loop that has met more than four kinds of array runs ten times slower, so the usual kinds have loops of their own. */
 export function dot(a: Vector, b: Vector): number {
   let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  if (a instanceof Float32Array && b instanceof Float32Array) for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  else if (a instanceof Float64Array && b instanceof Float64Array)
+    for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  else for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
   return sum;
 }
 

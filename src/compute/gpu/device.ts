@@ -1,5 +1,5 @@
 /** A WebGPU device that counts its memory and reports every error: WebGPU itself skips bad work in silence. */
-import { InputError } from '../../base/errors.ts';
+import { InputError, messageOf } from '../../base/errors.ts';
 import type { Arithmetic } from '../processor.ts';
 import { type MatrixShape, matrixShape, NEEDS } from './arithmetic.ts';
 import { nudged } from './firefox.ts';
@@ -151,19 +151,35 @@ export class Device {
   pipeline(kernel: Kernel): Promise<GPUComputePipeline> {
     let pipeline = this.pipelines.get(kernel.key);
     if (!pipeline) {
-      const code = kernelCode(kernel, NEEDS[this.arithmetic].directives);
-      const module = this.raw.createShaderModule({ label: kernel.name, code: unrolled(code, this.mostUnrolled) });
-      pipeline = this.checked(this.raw.createComputePipelineAsync({ layout: 'auto', compute: { module } }));
+      pipeline = this.compile(kernel);
       this.pipelines.set(kernel.key, pipeline);
       pipeline.catch(() => this.pipelines.delete(kernel.key));
     }
     return pipeline;
   }
 
+  /** Starts to compile them. If one fails, it fails again where it is used. */
+  precompile(kernels: readonly Kernel[]): void {
+    for (const kernel of kernels) void this.pipeline(kernel);
+  }
+
   close(): void {
     this.free(...this.buffers);
     this.pipelines.clear();
     this.raw.destroy();
+  }
+
+  /** It has a scope of its own, so that it never takes the errors of other work. */
+  private async compile(kernel: Kernel): Promise<GPUComputePipeline> {
+    const code = unrolled(kernelCode(kernel, NEEDS[this.arithmetic].directives), this.mostUnrolled);
+    this.raw.pushErrorScope('validation');
+    const module = this.raw.createShaderModule({ label: kernel.name, code });
+    const invalid = this.raw.popErrorScope().catch(() => null);
+    try {
+      return await this.raw.createComputePipelineAsync({ layout: 'auto', compute: { module } });
+    } catch (error) {
+      throw this.loss ?? new Error(`The GPU refused a kernel: ${(await invalid)?.message ?? messageOf(error)}`);
+    }
   }
 
   /** Gives the result of `work`, or throws the root cause of whatever has gone wrong since the last check. */

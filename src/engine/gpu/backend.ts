@@ -6,7 +6,7 @@ import { InputError } from '../../base/errors.ts';
 import { DEFAULT_MEMORY_BUDGET } from '../../base/limits.ts';
 import { Arena } from '../../compute/gpu/arena.ts';
 import { Device, DeviceLost, type DeviceOptions, OutOfMemory, SUBMIT_SECONDS } from '../../compute/gpu/device.ts';
-import { tune } from '../../compute/gpu/tune.ts';
+import { prepareTuning } from '../../compute/gpu/tune.ts';
 import type { ModelSpec, Weights } from '../../model/types.ts';
 import { countParameters } from '../../model/weights.ts';
 import { type Backend, type Capacity, Interrupted, type Sequence, type Wave } from '../backend.ts';
@@ -14,7 +14,7 @@ import { splitRows } from '../batches.ts';
 import type { EngineOptions, LensRead } from '../types.ts';
 import { readLens } from './head.ts';
 import { type DeviceModel, placeModel, weightBytes } from './model.ts';
-import { decode, prefill, type WaveState } from './passes.ts';
+import { decode, precompile, prefill, type WaveState } from './passes.ts';
 import { allocateTables } from './tables.ts';
 import { allocateWorkspace, slotBytes, type Workspace } from './workspace.ts';
 
@@ -38,9 +38,12 @@ const LEAST_TUNED_BYTES = 64 * 2 ** 20;
 /** WebGPU does not tell a GPU's memory, but that grows with its speed: allow a GiB for this many FLOP a second. */
 const SPEED_A_GIB = { f32: 4e12, f16: 6e12, matrices: 12e12 };
 
-function defaultBudget({ speed, arithmetic }: Device): number {
-  const doublings = Math.floor(Math.log2(speed / SPEED_A_GIB[arithmetic]));
-  return DEFAULT_MEMORY_BUDGET * 2 ** Math.min(3, Math.max(0, doublings));
+/** To read one number of a residual out and send it back. */
+const MOVE_SECONDS = 1e-8;
+
+/** 1, 2, 4 or 8: how many times a laptop's memory, and a laptop's tokens in a pass, suit this GPU. */
+function statureOf({ speed, arithmetic }: Device): number {
+  return 2 ** Math.min(3, Math.max(0, Math.floor(Math.log2(speed / SPEED_A_GIB[arithmetic]))));
 }
 
 function megabytes(bytes: number): string {
@@ -54,6 +57,9 @@ export class GpuBackend implements Backend {
   private wanted?: number;
   private budget = Number.POSITIVE_INFINITY;
   private submitSeconds = SUBMIT_SECONDS;
+  /** By the speed at which the GPU was tuned, since plans should not change from one run to the next. */
+  private stature = 1;
+  private blocksAMove = 0;
   private closed = false;
   /** Since work last succeeded. */
   private faults = { shortages: 0, losses: 0 };
@@ -74,11 +80,12 @@ export class GpuBackend implements Backend {
 
   capacity(): Capacity {
     const { tokens, slots } = this.placed().workspace;
+    const parameters = countParameters(this.weights);
     const steps = (rows: number): number => {
-      const seconds = (2 * countParameters(this.weights) * rows) / this.device.speed;
+      const seconds = (2 * parameters * rows) / this.device.speed;
       return Math.max(1, Math.min(MOST_STEPS, Math.floor(DECODE_SECONDS / seconds)));
     };
-    return { tokens, slots, steps };
+    return { tokens, slots, steps, blocksAMove: this.blocksAMove };
   }
 
   open(sequences: readonly Sequence[]): Promise<Wave> {
@@ -131,11 +138,22 @@ export class GpuBackend implements Backend {
   async place(options: GpuOptions): Promise<void> {
     const device = await Device.open(this.gpu, { submitSeconds: this.submitSeconds, ...options });
     try {
-      if (!device.software && weightBytes(this.weights) >= LEAST_TUNED_BYTES) await tune(device, options.tunings);
-      this.wanted ??= options.memoryBudget ?? defaultBudget(device);
+      const worthTuning = !device.software && weightBytes(this.weights) >= LEAST_TUNED_BYTES;
+      const [tune, model] = await Promise.all([
+        worthTuning && prepareTuning(device, options.tunings),
+        placeModel(device, this.spec, this.weights, options),
+      ]);
+      if (tune) {
+        await tune();
+        const blockSeconds = (2 * countParameters(this.weights)) / this.spec.layers / device.speed;
+        this.blocksAMove = (MOVE_SECONDS * this.spec.width) / blockSeconds;
+      }
+      this.stature = this.model ? 1 : statureOf(device);
+      this.wanted ??= options.memoryBudget ?? DEFAULT_MEMORY_BUDGET * this.stature;
       this.budget = Math.min(this.budget, this.wanted);
-      this.model = await placeModel(device, this.spec, this.weights, options);
-      await this.allocate(this.model);
+      this.model = model;
+      await this.allocate(model);
+      if (worthTuning) precompile(model, this.placed().workspace);
     } catch (error) {
       const reached = Math.min(device.memory.held, weightBytes(this.weights));
       device.close();
@@ -157,7 +175,7 @@ export class GpuBackend implements Backend {
   private async allocate(model: DeviceModel): Promise<void> {
     for (let shortages = 0; ; shortages++) {
       this.workspace?.arena.free();
-      this.workspace = allocateWorkspace(model, this.budget);
+      this.workspace = allocateWorkspace(model, this.budget, this.stature);
       try {
         return await model.device.finish();
       } catch (error) {

@@ -52,6 +52,15 @@ export function chooseTokens(
   });
 }
 
+/** From `normed` into `scratch`. */
+export function logitsOf(
+  { device, head }: DeviceModel,
+  { normed, scratch, narrowed }: Workspace,
+  rows: number,
+): Dispatch[] {
+  return matmul(device, { input: normed, rows, weights: head, output: scratch, narrowed, label: 'head' });
+}
+
 function columnsOf(reduction: Reduction, vocabulary: number): number {
   if (reduction.kind === 'logits') return vocabulary;
   if (reduction.kind === 'top') return 2 * reduction.k;
@@ -66,7 +75,7 @@ export function readLens(
   reduction: Reduction,
 ): Promise<Float32Array> {
   const { device, spec, layout } = model;
-  const { stream, normed, scratch, narrowed } = workspace;
+  const { stream, scratch } = workspace;
   const rowsEach = reduction.kind === 'divergence' ? 2 : 1;
   const columns = columnsOf(reduction, spec.vocabulary);
   const readings = residuals.length / rowsEach;
@@ -84,14 +93,7 @@ export function readLens(
       device.write(stream, packRows(rows, layout.stream));
       await submit(device, [
         finalNorm({ model, workspace, tokens: rows.length }, noEdits),
-        ...matmul(device, {
-          input: normed,
-          rows: rows.length,
-          weights: model.head,
-          output: scratch,
-          narrowed,
-          label: 'head',
-        }),
+        ...logitsOf(model, workspace, rows.length),
         {
           kernel: model.kernels.lens,
           params: [KINDS.indexOf(reduction.kind), columns, floatBits(Number.NaN)],

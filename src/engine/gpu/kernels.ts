@@ -125,3 +125,9 @@ export function kernelsFor(spec: ModelSpec, weights: Weights, software: boolean)
     lens: reducing('lens', [lens], 256, { ...logits, STRIDE: layout.logits }),
   };
 }
+
+/** Those that nearly every experiment needs. */
+export function usualKernels(kernels: Kernels, narrows: boolean): Kernel[] {
+  const { embed, residual, rotate, attention, activate, read, choose, lens } = kernels;
+  return [embed, residual(narrows), rotate, attention, activate(narrows), read, choose, lens];
+}

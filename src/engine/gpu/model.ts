@@ -1,5 +1,6 @@
 /** A model on one device: its weights and its kernels. */
 import { sum } from 'd3';
+import pLimit from 'p-limit';
 import type { Device } from '../../compute/gpu/device.ts';
 import type { DeviceMatrix } from '../../compute/gpu/matrix.ts';
 import { uploadMatrix } from '../../compute/gpu/upload.ts';
@@ -7,7 +8,7 @@ import { matrixBytes } from '../../model/dequantise.ts';
 import type { BlockWeights, Matrix, ModelSpec, Weights } from '../../model/types.ts';
 import { matricesOf } from '../../model/weights.ts';
 import type { EngineOptions } from '../types.ts';
-import { type Kernels, kernelsFor } from './kernels.ts';
+import { type Kernels, kernelsFor, usualKernels } from './kernels.ts';
 import { type Layout, layoutOf, packRows } from './layout.ts';
 
 /** The rows of a block's `norms`. `next` is the norm that the following block, or the head, starts with. Biases follow, in the same order. */
@@ -43,6 +44,8 @@ export interface DeviceModel {
 
 /** Bytes written ahead of the device. Until it takes them, they wait in the host's memory. */
 const BACKLOG_BYTES = 32 * 2 ** 20;
+/** A read waits on the disk or the browser, so several matrices are read at once. */
+const MATRICES_AT_ONCE = 4;
 
 export function weightBytes(weights: Weights): number {
   return sum(new Set(matricesOf(weights)), matrixBytes);
@@ -79,40 +82,57 @@ export async function placeModel(
 ): Promise<DeviceModel> {
   const layout = layoutOf(spec);
   const total = weightBytes(weights);
+  const kernels = kernelsFor(spec, weights, device.software);
+  const inTurn = pLimit(MATRICES_AT_ONCE);
+  const failed = new AbortController();
   let placed = 0;
   let taken = 0;
 
+  async function onPiece(bytes: number): Promise<void> {
+    for (const signal of [options.signal, failed.signal]) signal?.throwIfAborted();
+    placed += bytes;
+    options.onLoad?.(placed, total);
+    if (placed - taken < BACKLOG_BYTES) return;
+    const written = placed;
+    await device.finish();
+    taken = written;
+  }
+
   function place(...parts: Matrix[]): Promise<DeviceMatrix> {
-    return uploadMatrix(device, parts, async (bytes) => {
-      options.signal?.throwIfAborted();
-      placed += bytes;
-      options.onLoad?.(placed, total);
-      if (placed - taken < BACKLOG_BYTES) return;
-      await device.finish();
-      taken = placed;
+    return inTurn(async () => {
+      failed.signal.throwIfAborted();
+      return uploadMatrix(device, parts, onPiece).catch((error) => {
+        failed.abort(error);
+        throw error;
+      });
     });
   }
 
-  const embedding = await place(weights.embedding);
-  const positions = weights.positions && (await place(weights.positions));
   const { finalNorm, finalNormBias: bias } = weights;
   const last = { attentionNorm: finalNorm, normBiases: bias && { attention: bias, mlp: bias } };
-  const blocks: DeviceBlock[] = [];
-  for (const [layer, block] of weights.blocks.entries()) {
-    blocks.push({
-      projections: await place(block.query, block.key, block.value),
-      terms: device.upload(termsOf(block, spec, layout)),
-      output: await place(block.output),
-      gateAndUp: await (block.gate ? place(block.gate, block.up) : place(block.up)),
-      upBias: device.upload(packRows(block.branchBiases ? [block.branchBiases.up] : [], layout.hidden)),
-      down: await place(block.down),
-      norms: device.upload(normsOf(block, weights.blocks[layer + 1] ?? last, layout)),
-    });
+  async function placeBlock(block: BlockWeights, layer: number): Promise<DeviceBlock> {
+    const [projections, output, gateAndUp, down] = await Promise.all([
+      place(block.query, block.key, block.value),
+      place(block.output),
+      block.gate ? place(block.gate, block.up) : place(block.up),
+      place(block.down),
+    ]);
+    const terms = device.upload(termsOf(block, spec, layout));
+    const upBias = device.upload(packRows(block.branchBiases ? [block.branchBiases.up] : [], layout.hidden));
+    const norms = device.upload(normsOf(block, weights.blocks[layer + 1] ?? last, layout));
+    return { projections, terms, output, gateAndUp, upBias, down, norms };
   }
-  const head = weights.head === weights.embedding ? embedding : await place(weights.head);
+
+  if (!device.software) device.precompile(usualKernels(kernels, device.arithmetic !== 'f32'));
+  const [embedding, ownHead, positions, blocks] = await Promise.all([
+    place(weights.embedding),
+    weights.head === weights.embedding ? undefined : place(weights.head),
+    weights.positions && place(weights.positions),
+    Promise.all(weights.blocks.map(placeBlock)),
+  ]);
   const embeddingNorms = device.upload(normsOf({}, weights.blocks[0], layout));
   await device.finish();
   const normsInputs = weights.blocks[0].attentionNorm !== undefined;
-  const kernels = kernelsFor(spec, weights, device.software);
+  const head = ownHead ?? embedding;
   return { device, spec, layout, kernels, embedding, positions, embeddingNorms, blocks, normsInputs, head };
 }

@@ -1,16 +1,16 @@
 /** The two things that a wave does: read prompts, and write tokens. */
 
 import { sum } from 'd3';
-import { withArena } from '../../compute/gpu/arena.ts';
+import { Arena, withArena } from '../../compute/gpu/arena.ts';
 import { Commands, type Dispatch, submit } from '../../compute/gpu/commands.ts';
 import type { DecodeRow, Pass, SpanOutput } from '../backend.ts';
 import { forward } from './forward.ts';
-import { chooseTokens } from './head.ts';
+import { chooseTokens, logitsOf } from './head.ts';
 import { packRows } from './layout.ts';
 import type { DeviceModel } from './model.ts';
 import { Reader } from './reader.ts';
 import { packTokens } from './rows.ts';
-import type { WaveTables } from './tables.ts';
+import { allocateTables, type WaveTables } from './tables.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface WaveState {
@@ -85,6 +85,28 @@ export function prefill(state: WaveState, { spans, entry, lastLayer }: Pass): Pr
     let next = 0;
     return spans.map(({ choose }, span) => ({ readings: reader.readings[span], next: choose && tokens[next++] }));
   });
+}
+
+/** One for each tiling. */
+const TYPICAL_ROWS = [2048, 300, 24, 4, 1];
+
+/** Starts to compile the kernels of usual passes, side by side. A first run would wait for them one after another. */
+export function precompile(model: DeviceModel, workspace: Workspace): void {
+  const arena = new Arena(model.device);
+  const nowhere = { start: 0, length: 1 };
+  const sequence = { shared: nowhere, own: nowhere, program: [] };
+  const tables = allocateTables(arena, model, [sequence]);
+  const { normed: input, rows: table } = workspace;
+  const dispatches = TYPICAL_ROWS.flatMap((tokens) => {
+    const rows = Array<DecodeRow>(tokens).fill({ sequence, position: 0, token: 0 });
+    return [
+      ...forward({ model, workspace, tables, tokens, keys: 0 }, model.spec.layers - 1),
+      ...chooseTokens(model, workspace, { rows, input, table, chosen: table }),
+      ...logitsOf(model, workspace, tokens),
+    ];
+  });
+  arena.free();
+  model.device.precompile(dispatches.map(({ kernel }) => kernel));
 }
 
 /** The device feeds each token back itself, so every step is the same commands. */

@@ -25,15 +25,15 @@ export interface Workspace {
   scratch: GPUBuffer;
 }
 
-/** Longer passes are no faster, and make Cancel wait. */
-const MOST_TOKENS = { hardware: 2048, software: 256 };
+/** Longer passes make Cancel wait. A quick GPU takes `stature` times as many, up to `largest`, or it would wait on the host. */
+const MOST_TOKENS = { software: 256, hardware: 2048, largest: 8192 };
 const MOST_SCRATCH_BYTES = 32 * 2 ** 20;
 
 export function slotBytes({ spec, layout }: DeviceModel): number {
   return spec.layers * spec.kvHeads * 2 * layout.head * 4;
 }
 
-export function allocateWorkspace(model: DeviceModel, budget: number): Workspace {
+export function allocateWorkspace(model: DeviceModel, budget: number, stature: number): Workspace {
   const { device, spec, layout } = model;
   const widths = {
     rows: ROW_BYTES / 4,
@@ -48,9 +48,15 @@ export function allocateWorkspace(model: DeviceModel, budget: number): Workspace
   };
   const affordable =
     Math.min(budget / 4 / sum(Object.values(widths)), device.maxBufferBytes / Math.max(...Object.values(widths))) / 4;
+  const most = device.software ? MOST_TOKENS.software : Math.min(stature * MOST_TOKENS.hardware, MOST_TOKENS.largest);
   // A divergence compares two tokens.
-  const tokens = Math.max(2, Math.floor(Math.min(affordable, MOST_TOKENS[device.software ? 'software' : 'hardware'])));
-  const scratchBytes = Math.min(budget / 32, device.maxBufferBytes, MOST_SCRATCH_BYTES, 4 * tokens * layout.logits);
+  const tokens = Math.max(2, Math.floor(Math.min(affordable, most)));
+  const scratchBytes = Math.min(
+    budget / 32,
+    device.maxBufferBytes,
+    stature * MOST_SCRATCH_BYTES,
+    4 * tokens * layout.logits,
+  );
 
   // It holds at least two rows of logits, or one row of any reading: a head's attention is as long as the context.
   const keys = Math.min(spec.contextLimit, device.maxBufferBytes / 4);

@@ -33,9 +33,11 @@ export function tapsIn({ placed: { row, reply }, start, end }: PlannedSpan): Pen
   });
 }
 
+/** No sum of finite f32 overflows a double. */
 function allFinite(values: Float32Array): boolean {
-  for (let i = 0; i < values.length; i++) if (!Number.isFinite(values[i])) return false;
-  return true;
+  let total = 0;
+  for (let i = 0; i < values.length; i++) total += values[i];
+  return Number.isFinite(total);
 }
 
 /** One call of the head for taps of one kind. For log-probabilities, it reads all the `tokens` that any of them wants. */

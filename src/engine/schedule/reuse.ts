@@ -1,6 +1,7 @@
 /** Rows that generate nothing, and share a prompt, share the blocks below their first edit: a sweep over layers costs half. */
 
 import { groups, max, sum } from 'd3';
+import type { Backend } from '../backend.ts';
 import { cut } from '../batches.ts';
 import type { CompiledEdits } from '../program.ts';
 import { blockOf, siteIndex } from '../sites.ts';
@@ -21,9 +22,9 @@ function entryLayers(rows: readonly Row[]): number[] {
   return [...new Set(rows.map(entryLayer))];
 }
 
-function isWorthwhile(rows: readonly Row[]): boolean {
+function isWorthwhile(rows: readonly Row[], blocksAMove: number): boolean {
   const skipped = rows.map((row) => entryLayer(row) + 1);
-  return sum(skipped) >= WORTHWHILE * (max(skipped) ?? 0);
+  return sum(skipped) >= WORTHWHILE * (max(skipped) ?? 0) + blocksAMove * entryLayers(rows).length;
 }
 
 /** One unedited row for these rows' prompt. When it finishes, `ready` gets each of them with its `entry`. */
@@ -46,12 +47,13 @@ function trunk(rows: readonly Row[], unedited: CompiledEdits, width: number, rea
 }
 
 /** Lists of rows, in order. Each list must have run before the next is asked for. */
-export function* shareBlocks(rows: readonly Row[], unedited: CompiledEdits, width: number): Generator<Row[]> {
+export function* shareBlocks(rows: readonly Row[], unedited: CompiledEdits, backend: Backend): Generator<Row[]> {
+  const [{ width }, { blocksAMove = 0 }] = [backend.spec, backend.capacity()];
   const held = (alike: readonly Row[]): number => entryLayers(alike).length * alike[0].tokens.length * width;
   const late = rows.filter((row) => entryLayer(row) >= 0);
   const prompts = groups(late, (row) => row.tokens.join())
     .map(([, alike]) => alike)
-    .filter((alike) => isWorthwhile(alike) && held(alike) <= HELD_NUMBERS);
+    .filter((alike) => isWorthwhile(alike, blocksAMove) && held(alike) <= HELD_NUMBERS);
   const sharing = new Set(prompts.flat());
   yield rows.filter((row) => !sharing.has(row));
   for (const batch of cut(prompts, HELD_NUMBERS, held)) {

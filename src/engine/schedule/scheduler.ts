@@ -41,7 +41,7 @@ export function createEngine(backend: Backend, stopTokens: readonly number[] = [
       const distinct = mergeEqualRows(rows);
       await compute(sourceRows(distinct, spec), unedited);
       await compute(distinct.flatMap(referenceRows), unedited);
-      for (const ready of shareBlocks(distinct, unedited, spec.width)) await runInWaves(ready, options, report);
+      for (const ready of shareBlocks(distinct, unedited, backend)) await runInWaves(ready, options, report);
     }
 
     try {

@@ -66,6 +66,7 @@ export default defineExperiment({
   params,
   data,
   inputs: () => ({}),
+  alone: true,
 
   async run(context, { longestSeconds }) {
     context.stage('Timing single replies');

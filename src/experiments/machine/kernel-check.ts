@@ -46,6 +46,7 @@ export default defineExperiment({
   params,
   data,
   inputs: () => ({ settings: false }),
+  alone: true,
   needsModel: () => false,
 
   async run(context) {

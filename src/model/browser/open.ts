@@ -5,9 +5,10 @@ import { type DownloadOptions, type DownloadPlan, download, planDownload } from 
 import { type OpenFolder, openHubFolder } from '../hub/folder.ts';
 import type { HubOptions, WeightStore } from '../hub/types.ts';
 import { type LoadOptions, loadCheckpoint } from '../load.ts';
-import { blobFile, type ModelSource } from '../source.ts';
+import { blobFile, type ModelFile, type ModelSource } from '../source.ts';
 import { checkTemplate } from '../tokenizer/template.ts';
 import type { Checkpoint } from '../types.ts';
+import { digestInWorker } from './digest.ts';
 import { passingStore } from './passing-store.ts';
 import { canStoreModels, isModelLocked } from './storage.ts';
 import { browserStore } from './store.ts';
@@ -29,7 +30,11 @@ export function pickedSource(picked: readonly File[]): ModelSource {
   const depth = min(picked, (file) => foldersOf(file).length);
   const files = picked.filter((file) => foldersOf(file).length === depth);
   const id = foldersOf(files[0]).at(-1) ?? (files.length === 1 ? files[0].name : 'Local model');
-  return { id, files: files.map((file) => blobFile(file.name, file)) };
+  const open = (file: File): ModelFile => ({
+    ...blobFile(file.name, file),
+    digest: (from, to) => digestInWorker(file.slice(from, to)),
+  });
+  return { id, files: files.map(open) };
 }
 
 async function weightStore(onQueued?: () => void): Promise<WeightStore> {

@@ -1,4 +1,5 @@
 import { sum } from 'd3';
+import QuickLru from 'quick-lru';
 import { InputError } from '../../base/errors.ts';
 import { CONTEXT_LIMIT, checkCount } from '../../base/limits.ts';
 import type { TokenizerParts } from '../parts.ts';
@@ -6,11 +7,15 @@ import type { ChatTokenizer, Message } from '../types.ts';
 import { ChatTemplate } from './template.ts';
 import { Vocabulary } from './vocabulary.ts';
 
+/** An experiment asks for each prompt dozens of times. The tokens of short conversations are kept. */
+const KEPT = { conversations: 2048, characters: 4096 };
+
 export class ModelTokenizer implements ChatTokenizer {
   private knownVocabulary?: Vocabulary;
   private knownTemplate?: ChatTemplate;
   private suppliesBos: boolean;
   private eos?: string;
+  private readonly chats = new QuickLru<string, number[]>({ maxSize: KEPT.conversations });
 
   /** `model` is for messages. */
   constructor(
@@ -24,14 +29,12 @@ export class ModelTokenizer implements ChatTokenizer {
   }
 
   chat(messages: readonly Message[]): number[] {
-    const { vocabulary, knownTemplate: template } = this;
     checkCount('A conversation', messages.length, CONTEXT_LIMIT, 'messages');
     this.checkLength(sum(messages, ({ content }) => content.length));
-    if (!template) return this.document(messages.flatMap(({ content }) => content || []).join('\n\n'));
-    const text = template.render(messages.map(({ role, content }) => ({ role, content: vocabulary.shield(content) })));
-    this.checkLength(text.length);
-    const tokens = vocabulary.encode(text);
-    return this.suppliesBos ? this.withBos(tokens) : tokens;
+    const key = JSON.stringify(messages);
+    const tokens = this.chats.get(key) ?? this.encodeChat(messages);
+    if (key.length <= KEPT.characters) this.chats.set(key, tokens);
+    return [...tokens];
   }
 
   encode(text: string): number[] {
@@ -69,6 +72,15 @@ export class ModelTokenizer implements ChatTokenizer {
     if (!vocabulary) return undefined;
     const [closing] = vocabulary.encode(this.knownTemplate?.afterReply().trim() ?? '');
     return vocabulary.isControl(closing) ? closing : vocabulary.idOf(this.eos ?? '');
+  }
+
+  private encodeChat(messages: readonly Message[]): number[] {
+    const { vocabulary, knownTemplate: template } = this;
+    if (!template) return this.document(messages.flatMap(({ content }) => content || []).join('\n\n'));
+    const text = template.render(messages.map(({ role, content }) => ({ role, content: vocabulary.shield(content) })));
+    this.checkLength(text.length);
+    const tokens = vocabulary.encode(text);
+    return this.suppliesBos ? this.withBos(tokens) : tokens;
   }
 
   /** Counting the tokens of a longer text would take many seconds, only for the engine to refuse it. */
