@@ -115,7 +115,7 @@ export function pageProfiler(browser, page) {
   const isLab = (worker) => worker.url().includes('/lab-');
   page.on('worker', (worker) => isLab(worker) && worker.evaluate(watchGpu));
   return async (path, work) => {
-    await browser.startTracing(page, { path, categories: ['disabled-by-default-v8.cpu_profiler'] });
+    await browser.startTracing(page, { path, categories: ['-*', 'disabled-by-default-v8.cpu_profiler'] });
     await work();
     const threads = threadsOf(JSON.parse(await browser.stopTracing()));
     const gpu = await page

@@ -1,5 +1,5 @@
-// Causal attention over the cache, with a running softmax. One workgroup a token and key-value head, so that the GROUP
-// queries which share its keys and values read them once.
+// Causal attention over the cache, with a running softmax. A workgroup takes TOGETHER of a token's queries, from a GROUP
+// that shares its keys and values, and reads those once.
 // Each lane scores one key of LANES. Then teams of HEAD_QUADS lanes take turns at those keys' values, a quad a lane.
 const TEAMS = LANES / HEAD_QUADS;
 
@@ -17,11 +17,11 @@ struct Params {
 // [tokens][STRIDE]
 @group(0) @binding(4) var<storage, read_write> attended: array<f32>;
 
-var<workgroup> asked: array<vec4f, GROUP * HEAD_QUADS>;
+var<workgroup> asked: array<vec4f, TOGETHER * HEAD_QUADS>;
 // Each query's highest score so far, as `ordered` gives it.
-var<workgroup> highests: array<atomic<u32>, GROUP>;
+var<workgroup> highests: array<atomic<u32>, TOGETHER>;
 // The last of each query's shares stays zero, for turns past the last key.
-var<workgroup> shares: array<array<f32, LANES + 1>, GROUP>;
+var<workgroup> shares: array<array<f32, LANES + 1>, TOGETHER>;
 var<workgroup> teamSums: array<vec4f, LANES>;
 var<workgroup> teamWeights: array<f32, TEAMS + 1>;
 
@@ -35,15 +35,15 @@ fn fromOrdered(word: u32) -> f32 {
   return bitcast<f32>(select(~word, word & 0x7fffffff, word >= 0x80000000));
 }
 
-fn scoresOf(cacheHead: u32, slot: u32) -> array<f32, GROUP> {
-  var scores = array<f32, GROUP>();
+fn scoresOf(cacheHead: u32, slot: u32) -> array<f32, TOGETHER> {
+  var scores = array<f32, TOGETHER>();
   for (var quad = 0u; quad < HEAD_QUADS; quad++) { // unroll
     let key = cache[keyAt(params.slots, cacheHead, slot, quad)];
-    for (var query = 0u; query < GROUP; query++) { // unroll
+    for (var query = 0u; query < TOGETHER; query++) { // unroll
       scores[query] += dot(asked[query * HEAD_QUADS + quad], key);
     }
   }
-  for (var query = 0u; query < GROUP; query++) { // unroll
+  for (var query = 0u; query < TOGETHER; query++) { // unroll
     scores[query] = softCap(scores[query] * QUERY_SCALE, SCORE_CAP);
   }
   return scores;
@@ -53,30 +53,30 @@ fn scoresOf(cacheHead: u32, slot: u32) -> array<f32, GROUP> {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
   let token = params.firstToken + group.y;
   let row = rows[token];
-  let cacheHead = group.x;
-  let firstHead = (params.firstKvHead + cacheHead) * GROUP;
+  let cacheHead = group.x * TOGETHER / GROUP;
+  let firstHead = params.firstKvHead * GROUP + group.x * TOGETHER;
   let team = lane / HEAD_QUADS;
   let quad = lane % HEAD_QUADS;
   let end = row.position + 1;
-  for (var i = lane; i < GROUP * HEAD_QUADS; i += LANES) {
+  for (var i = lane; i < TOGETHER * HEAD_QUADS; i += LANES) {
     asked[i] = queries[(token * HEADS + firstHead) * HEAD_QUADS + i];
   }
   workgroupBarrier();
 
-  var highest: array<f32, GROUP>;
-  var weights: array<f32, GROUP>;
-  var sums: array<vec4f, GROUP>;
+  var highest: array<f32, TOGETHER>;
+  var weights: array<f32, TOGETHER>;
+  var sums: array<vec4f, TOGETHER>;
   for (var first = end - min(end, params.window); first < end; first += LANES) {
     let keys = min(LANES, end - first);
-    var scores = array<f32, GROUP>();
+    var scores = array<f32, TOGETHER>();
     if lane < keys {
       scores = scoresOf(cacheHead, slotOf(row, first + lane));
-      for (var query = 0u; query < GROUP; query++) { // unroll
+      for (var query = 0u; query < TOGETHER; query++) { // unroll
         atomicMax(&highests[query], ordered(scores[query]));
       }
     }
     workgroupBarrier();
-    for (var query = 0u; query < GROUP; query++) { // unroll
+    for (var query = 0u; query < TOGETHER; query++) { // unroll
       let now = fromOrdered(atomicLoad(&highests[query]));
       let fade = exp(clamp(highest[query] - now, -80, 0));
       highest[query] = now;
@@ -89,7 +89,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
       for (var turn = 0u; turn < AHEAD; turn++) { // unroll
         let key = start + turn * TEAMS;
         let value = cache[valueAt(params.slots, cacheHead, slotOf(row, first + min(key, keys - 1)), quad)];
-        for (var query = 0u; query < GROUP; query++) { // unroll
+        for (var query = 0u; query < TOGETHER; query++) { // unroll
           let share = shares[query][select(LANES, key, key < keys)];
           weights[query] += share;
           sums[query] += share * value;
@@ -98,7 +98,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     }
   }
 
-  for (var query = 0u; query < GROUP; query++) { // unroll
+  for (var query = 0u; query < TOGETHER; query++) { // unroll
     teamSums[lane] = sums[query];
     if quad == 0 {
       teamWeights[team] = weights[query];

@@ -20,6 +20,8 @@ export interface LoadOptions {
   /** Makes 8-bit weights from 16-bit or 32-bit ones. */
   quantise?: 'q8_0';
   signal?: AbortSignal;
+  /** Called when all is checked, before a local model's files are hashed: its weights can be placed meanwhile. */
+  onRead?(model: Pick<Checkpoint, 'spec' | 'weights' | 'stopTokens'>): void;
 }
 
 /** Whether loading may read a file of this name. */
@@ -63,6 +65,8 @@ export async function loadCheckpoint(source: ModelSource, options: LoadOptions =
   const weights = quantise ? mapMatrices(adapted, quantiseMatrix) : adapted;
   const supplied = chatTemplate ? { template: chatTemplate, suppliesBos: true } : {};
   const tokenizer = new ModelTokenizer(source.id, { ...parts.tokenizer, ...supplied });
+  const stopTokens = [...new Set([...parts.stopTokens, tokenizer.endOfTurn()])].filter((token) => token !== undefined);
+  options.onRead?.({ spec, weights, stopTokens });
   return {
     info: {
       id: source.id,
@@ -75,7 +79,7 @@ export async function loadCheckpoint(source: ModelSource, options: LoadOptions =
     },
     spec,
     weights,
-    stopTokens: [...new Set([...parts.stopTokens, tokenizer.endOfTurn()])].filter((token) => token !== undefined),
+    stopTokens,
     tokenizer,
   };
 }

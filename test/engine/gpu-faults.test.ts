@@ -95,9 +95,10 @@ describe('a shortage of memory', () => {
   test('in a run shrinks the batch', async () => {
     const { gpu, spy, expectAnswers } = await start();
     const longestPass = () => max(spy.passes.splice(0), ({ spans }) => spans.flatMap(({ tokens }) => tokens).length);
+    const idle = gpu.held();
     await expectAnswers();
     const before = longestPass();
-    gpu.memory = gpu.held() / 2;
+    gpu.memory = idle / 2;
     await expectAnswers();
     expect(gpu.refusals).toBeGreaterThan(0);
     expect(longestPass()).toBeLessThan(before);
@@ -152,11 +153,11 @@ describe('a shortage of memory', () => {
   });
 });
 
-test('runs keep no memory, and closing frees the model', async () => {
+test('runs keep no memory for long, and closing frees the model', async () => {
   const { gpu, backend, expectAnswers } = await start();
   const idle = gpu.held();
   await expectAnswers();
-  expect(gpu.held()).toBe(idle);
+  await expect.poll(gpu.held, { timeout: 10_000 }).toBe(idle);
   await backend.close();
   expect(gpu.held()).toBe(0);
   expect((await gpu.devices[0].lost).reason).toBe('destroyed');

@@ -93,8 +93,10 @@ export function chooseTiling(
   if (software && (arithmetic === 'f32' || rows <= MOST_THIN_ROWS))
     return { kind: 'thin', shape: { ROWS: rows <= 2 ? 1 : 8, TEAMS: 16, TEAM_LANES: 1, AHEAD: 1 }, splits: 1 };
   if (rows <= MOST_THIN_ROWS) {
-    const TEAM_LANES = weights.columns > weights.rows ? 64 : 32;
-    const shape = { ROWS: rows === 1 ? 1 : 4, TEAMS: 128 / TEAM_LANES, TEAM_LANES, AHEAD: 4 };
+    // A narrow output has few teams, so they must be large to keep the memory busy.
+    const TEAM_LANES = weights.rows <= 4096 ? 128 : 32;
+    const AHEAD = Math.min(rows === 1 ? 5 : 4, Math.ceil(weights.columns / 8 / TEAM_LANES));
+    const shape = { ROWS: rows === 1 ? 1 : 4, TEAMS: 128 / TEAM_LANES, TEAM_LANES, AHEAD };
     return { kind: 'thin', shape, splits: 1 };
   }
   const { tiles, atOnce } = tuning;

@@ -12,6 +12,7 @@ import { countParameters } from '../../model/weights.ts';
 import { type Backend, type Capacity, Interrupted, type Sequence, type Wave } from '../backend.ts';
 import { splitRows } from '../batches.ts';
 import type { EngineOptions, LensRead } from '../types.ts';
+import { SpareCache } from './cache.ts';
 import { readLens } from './head.ts';
 import { type DeviceModel, placeModel, weightBytes } from './model.ts';
 import { decode, precompile, prefill, type WaveState } from './passes.ts';
@@ -53,6 +54,7 @@ function megabytes(bytes: number): string {
 export class GpuBackend implements Backend {
   private model?: DeviceModel;
   private workspace?: Workspace;
+  private readonly spareCache = new SpareCache();
   /** What was asked for or suits the adapter, and what faults have left of it. */
   private wanted?: number;
   private budget = Number.POSITIVE_INFINITY;
@@ -89,12 +91,17 @@ export class GpuBackend implements Backend {
   }
 
   open(sequences: readonly Sequence[]): Promise<Wave> {
-    const cacheBytes = slotBytes(this.placed().model) * (max(sequences, ({ own }) => own.start + own.length) ?? 0);
-    return this.guarded(cacheBytes, async (model) => {
+    const slots = max(sequences, ({ own }) => own.start + own.length) || 1;
+    const cacheBytes = slotBytes(this.placed().model) * slots;
+    return this.guarded(cacheBytes, async (model, { slots: most }) => {
+      const cache = await this.spareCache.take(model, slots, most);
       const arena = new Arena(model.device);
+      const close = (): void => {
+        arena.free();
+        this.spareCache.keep(cache, this.model === model && !this.closed ? this.placed().workspace.slots : 0);
+      };
       try {
-        const tables = allocateTables(arena, model, sequences);
-        await model.device.finish();
+        const tables = allocateTables(arena, model, cache, sequences);
         const inWave = <T>(tokens: number, work: (state: WaveState) => Promise<T>): Promise<T> =>
           this.computed(cacheBytes, (current, workspace) => {
             if (current !== model || tokens > workspace.tokens)
@@ -108,10 +115,10 @@ export class GpuBackend implements Backend {
               (state) => prefill(state, pass),
             ),
           decode: (rows, steps) => inWave(rows.length, (state) => decode(state, rows, steps)),
-          close: () => arena.free(),
+          close,
         };
       } catch (error) {
-        arena.free();
+        close();
         throw error;
       }
     });
@@ -131,6 +138,7 @@ export class GpuBackend implements Backend {
 
   close(): Promise<void> {
     this.closed = true;
+    this.spareCache.free();
     return this.inTurn(() => this.model?.device.close());
   }
 
@@ -174,6 +182,7 @@ export class GpuBackend implements Backend {
   /** Makes a workspace for the budget, or for as much of it as the GPU has. */
   private async allocate(model: DeviceModel): Promise<void> {
     for (let shortages = 0; ; shortages++) {
+      this.spareCache.free();
       this.workspace?.arena.free();
       this.workspace = allocateWorkspace(model, this.budget, this.stature);
       try {

@@ -18,6 +18,9 @@ const STAGE = { gather: 0, editBranch: 1, add: 2, editStream: 3, normalise: 4, e
 /** For one dimension of one key: 4 operations, which take about 8 times as long as a product's. */
 const ATTENTION_COST = 32;
 
+/** So few tokens leave most of a GPU idle, so each query gets a workgroup of its own. */
+const FEW_TOKENS = 8;
+
 /** A table of `count` reads of one kind, with the directions that they name and the buffer that they fill. */
 export interface Reads {
   table: GPUBuffer;
@@ -115,9 +118,9 @@ function visitHeads({ model, workspace, tables, tokens, watch }: Forward, layer:
   const { edited, words, vectors } = tables.programs;
   const site = siteIndex({ kind: 'head_out', layer });
   const patterns = ({ table, count, output }: Reads): Dispatch[] =>
-    tables.cache[layer].map(({ buffer, firstHead, heads }) => ({
+    tables.cache.layers[layer].map(({ buffer, firstHead, heads }) => ({
       kernel: kernels.pattern,
-      params: [tables.slots, firstHead, spec.attention[layer].window ?? tables.slots, heads],
+      params: [tables.cache.slots, firstHead, spec.attention[layer].window ?? tables.cache.slots, heads],
       buffers: [table, rows, queries, buffer, output],
       grid: [count],
     }));
@@ -156,19 +159,20 @@ function attention(pass: Forward, layer: number): Dispatch[] {
   const block = model.blocks[layer];
   const { window, rotaryTable } = spec.attention[layer];
   const group = spec.heads / spec.kvHeads;
+  const together = tokens <= FEW_TOKENS && !model.device.software ? 1 : group;
   const projections = project(pass, 'query, key, value', workspace.normed, block.projections);
-  const attend = tables.cache[layer].flatMap(({ buffer, firstHead, heads }): Dispatch[] => [
+  const attend = tables.cache.layers[layer].flatMap(({ buffer, firstHead, heads }): Dispatch[] => [
     {
       kernel: kernels.rotate,
-      params: [tokens, projections.splits, tables.slots, firstHead],
+      params: [tokens, projections.splits, tables.cache.slots, firstHead],
       buffers: [rows, products, block.terms, tables.rotary[rotaryTable], queries, buffer],
       grid: [tokens, heads * (group + 2)],
     },
     {
-      kernel: kernels.attention,
-      params: [tables.slots, firstHead, window ?? tables.slots],
+      kernel: kernels.attention(together),
+      params: [tables.cache.slots, firstHead, window ?? tables.cache.slots],
       buffers: [rows, queries, buffer, attended],
-      grid: [heads, tokens],
+      grid: [(heads * group) / together, tokens],
       flop: ATTENTION_COST * pass.keys * heads * group * spec.headWidth,
       divisible: true,
     },

@@ -26,10 +26,12 @@ import type { Matrix, ModelSpec, WeightFormat, Weights } from '../../model/types
 import { layoutOf } from './layout.ts';
 
 export type Kernels = Record<
-  'embed' | 'positions' | 'rotate' | 'attention' | 'setHeads' | 'pattern' | 'read' | 'candidates' | 'choose' | 'lens',
+  'embed' | 'positions' | 'rotate' | 'setHeads' | 'pattern' | 'read' | 'candidates' | 'choose' | 'lens',
   Kernel
 > & {
   writes(format: WeightFormat): Kernel;
+  /** For one query a workgroup, or for a whole group. */
+  attention(together: number): Kernel;
   /** These write a product's input, and can narrow it too. */
   residual(narrows: boolean): Kernel;
   activate(narrows: boolean): Kernel;
@@ -73,6 +75,16 @@ export function kernelsFor(spec: ModelSpec, weights: Weights, software: boolean)
     });
   }
 
+  const [lone, grouped] = [1, heads.GROUP].map((together) =>
+    kernel('attention', [numbers, row, cache, attention], {
+      ...scores,
+      ...ahead(together === 1 ? 16 : 8),
+      TOGETHER: together,
+      LANES: Math.max(layout.head / 4, software ? 4 : 128),
+      STRIDE: layout.attended,
+    }),
+  );
+
   return {
     embed: lookUp('embed', weights.embedding, { EMBED_SCALE: spec.embedScale, BY_POSITION: false }),
     positions: lookUp('positions', weights.positions ?? weights.embedding, { EMBED_SCALE: 1, BY_POSITION: true }),
@@ -95,12 +107,7 @@ export function kernelsFor(spec: ModelSpec, weights: Weights, software: boolean)
       NORMED_HEADS: block.headNorms !== undefined,
       HEADS_TOGETHER: (block.headNorms?.query.length ?? 0) > spec.headWidth,
     }),
-    attention: kernel('attention', [numbers, row, cache, attention], {
-      ...ahead(8),
-      ...scores,
-      LANES: Math.max(layout.head / 4, software ? 4 : 128),
-      STRIDE: layout.attended,
-    }),
+    attention: (together) => (together === 1 ? lone : grouped),
     setHeads: kernel('set heads', [row, steps, setHeads], { LANES: software ? 4 : 64, STRIDE: layout.attended }),
     pattern: reducing('pattern', [row, cache, pattern], 64, scores),
     writes: (format) =>
@@ -128,6 +135,6 @@ export function kernelsFor(spec: ModelSpec, weights: Weights, software: boolean)
 
 /** Those that nearly every experiment needs. */
 export function usualKernels(kernels: Kernels, narrows: boolean): Kernel[] {
-  const { embed, residual, rotate, attention, activate, read, choose, lens } = kernels;
-  return [embed, residual(narrows), rotate, attention, activate(narrows), read, choose, lens];
+  const { embed, residual, rotate, activate, read, choose, lens } = kernels;
+  return [embed, residual(narrows), rotate, activate(narrows), read, choose, lens];
 }

@@ -1,9 +1,10 @@
 /** The two things that a wave does: read prompts, and write tokens. */
 
 import { sum } from 'd3';
-import { Arena, withArena } from '../../compute/gpu/arena.ts';
+import { withArena } from '../../compute/gpu/arena.ts';
 import { Commands, type Dispatch, submit } from '../../compute/gpu/commands.ts';
 import type { DecodeRow, Pass, SpanOutput } from '../backend.ts';
+import { allocateCache } from './cache.ts';
 import { forward } from './forward.ts';
 import { chooseTokens, logitsOf } from './head.ts';
 import { packRows } from './layout.ts';
@@ -92,10 +93,10 @@ const TYPICAL_ROWS = [2048, 300, 24, 4, 1];
 
 /** Starts to compile the kernels of usual passes, side by side. A first run would wait for them one after another. */
 export function precompile(model: DeviceModel, workspace: Workspace): void {
-  const arena = new Arena(model.device);
+  const cache = allocateCache(model, 1);
   const nowhere = { start: 0, length: 1 };
   const sequence = { shared: nowhere, own: nowhere, program: [] };
-  const tables = allocateTables(arena, model, [sequence]);
+  const tables = allocateTables(cache.arena, model, cache, [sequence]);
   const { normed: input, rows: table } = workspace;
   const dispatches = TYPICAL_ROWS.flatMap((tokens) => {
     const rows = Array<DecodeRow>(tokens).fill({ sequence, position: 0, token: 0 });
@@ -105,7 +106,7 @@ export function precompile(model: DeviceModel, workspace: Workspace): void {
       ...logitsOf(model, workspace, tokens),
     ];
   });
-  arena.free();
+  cache.arena.free();
   model.device.precompile(dispatches.map(({ kernel }) => kernel));
 }
 

@@ -1,21 +1,13 @@
 /** What a wave keeps on the device: its key-value cache, its rotary tables and its edits. */
-import { max, range } from 'd3';
+import { max } from 'd3';
 import type { Arena } from '../../compute/gpu/arena.ts';
 import type { Sequence } from '../backend.ts';
+import type { Cache } from './cache.ts';
 import type { DeviceModel } from './model.ts';
 import { type ProgramTable, uploadPrograms } from './programs.ts';
 
-/** One layer's cache for some of its key-value heads: all of them, unless that is over the limit on a buffer. */
-export interface CacheShard {
-  buffer: GPUBuffer;
-  firstHead: number;
-  heads: number;
-}
-
 export interface WaveTables {
-  slots: number;
-  /** `[layer][shard]`. */
-  cache: CacheShard[][];
+  cache: Cache;
   rotary: GPUBuffer[];
   programs: ProgramTable;
 }
@@ -34,21 +26,13 @@ function rotaryTable(frequencies: readonly number[], positions: number, gain = 1
 
 export function allocateTables(
   arena: Arena,
-  { device, spec, layout }: DeviceModel,
+  { spec }: DeviceModel,
+  cache: Cache,
   sequences: readonly Sequence[],
 ): WaveTables {
-  const slots = max(sequences, ({ own }) => own.start + own.length) || 1;
   const positions = max(sequences, ({ shared, own }) => shared.length + own.length) ?? 0;
-  const headBytes = slots * 2 * layout.head * 4;
-  const headsInShard = Math.max(1, Math.floor(device.maxBufferBytes / headBytes));
-  const layerCache = (): CacheShard[] =>
-    range(0, spec.kvHeads, headsInShard).map((firstHead) => {
-      const heads = Math.min(headsInShard, spec.kvHeads - firstHead);
-      return { buffer: arena.buffer(heads * headBytes), firstHead, heads };
-    });
   return {
-    slots,
-    cache: range(spec.layers).map(layerCache),
+    cache,
     rotary: spec.rotaryTables.map((frequencies) => arena.upload(rotaryTable(frequencies, positions, spec.rotaryGain))),
     programs: uploadPrograms(
       arena,

@@ -1,6 +1,6 @@
 /** Replies on disk, a file each: a checksum, then the reply. Several processes may share the folder. */
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Deserializer, Serializer } from 'node:v8';
 import type { ReplyStore } from '../cache.ts';
@@ -14,6 +14,7 @@ function checksum(bytes: Uint8Array): Buffer {
 
 /** A file that is missing, torn or from another version of Node is a miss. */
 function read(path: string): Reply | undefined {
+  if (!existsSync(path)) return undefined;
   try {
     const file = readFileSync(path);
     const body = file.subarray(CHECKSUM_BYTES);
@@ -31,14 +32,7 @@ function write(path: string, reply: Reply): void {
   serializer.writeHeader();
   serializer.writeValue(reply);
   const body = serializer.releaseBuffer();
-  const draft = `${path}.${randomUUID()}`;
-  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  try {
-    writeFileSync(draft, Buffer.concat([checksum(body), body]));
-    renameSync(draft, path);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  writeFileSync(path, Buffer.concat([checksum(body), body]));
 }
 
 /** Its calls are synchronous: the CPU back end keeps the event loop busy, and queued writes would fall far behind. */
@@ -47,6 +41,8 @@ export function diskReplyStore(folder: string): ReplyStore {
   return {
     get: async (keys) => keys.map((key) => read(pathOf(key))),
     async put(entries) {
+      for (const path of new Set(entries.map(([key]) => dirname(pathOf(key)))))
+        mkdirSync(path, { recursive: true, mode: 0o700 });
       for (const [key, reply] of entries) write(pathOf(key), reply);
     },
   };

@@ -31,7 +31,7 @@ export function browserPlatform(siteUrl: URL): Platform {
     processor: browserProcessor,
     hasWebGpu: async () => (await detectWebGpu()) !== 'none',
     planDownload: planBrowserDownload,
-    openCheckpoint: async ({ model, files, adapterFiles, token }, signal, onProgress) =>
+    openCheckpoint: async ({ model, files, adapterFiles, token }, signal, onProgress, onRead) =>
       openBrowserModel(choiceOf(model, files), {
         revision: model.revision,
         adapter: model.adapter && choiceOf(model.adapter, adapterFiles),
@@ -40,6 +40,7 @@ export function browserPlatform(siteUrl: URL): Platform {
         quantise: model.quantise,
         token,
         signal,
+        onRead,
         onQueued: () => onProgress({ stage: 'queued', done: 0, total: 0 }),
         onProgress: (done, total) => onProgress({ stage: 'download', done, total }),
       }),

@@ -2,6 +2,7 @@
 
 import { precisionOf } from '../../compute/processor.ts';
 import { openEngine } from '../../engine/open.ts';
+import type { OpenEngine } from '../../engine/types.ts';
 import type { ChatTokenizer } from '../../model/types.ts';
 import { type HostedModel, hostModel } from '../context.ts';
 import { pinModel } from '../edit.ts';
@@ -65,14 +66,25 @@ export async function openModel(
   const { model, memoryBudget } = request;
   // First, so that a missing GPU is found out before a download.
   const processor = await platform.processor(request.backend, request.precision);
-  const checkpoint = await platform.openCheckpoint(request, signal, onProgress);
-  await makeRoom();
-  const engine = await openEngine(checkpoint, processor, {
-    memoryBudget,
-    tunings: textsIn(platform.store, 'tuning'),
-    signal,
-    onLoad: (done, total) => onProgress({ stage: 'prepare', done, total }),
-  });
+  let placing: Promise<OpenEngine> | undefined;
+  function place(read: Parameters<typeof openEngine>[0]): Promise<OpenEngine> {
+    placing ??= makeRoom().then(() =>
+      openEngine(read, processor, {
+        memoryBudget,
+        tunings: textsIn(platform.store, 'tuning'),
+        signal,
+        onLoad: (done, total) => onProgress({ stage: 'prepare', done, total }),
+      }),
+    );
+    return placing;
+  }
+  const checkpoint = await platform
+    .openCheckpoint(request, signal, onProgress, (read) => void Promise.allSettled([place(read)]))
+    .catch(async (error) => {
+      await Promise.allSettled([placing?.then((engine) => engine.close())]);
+      throw error;
+    });
+  const engine = await place(checkpoint);
   return {
     report: {
       model: pinModel(model, checkpoint.info),

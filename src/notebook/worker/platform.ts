@@ -2,6 +2,7 @@ import type { BackendName, Precision, Processor } from '../../compute/processor.
 import type { ReplyStore } from '../../engine/cache.ts';
 import type { DownloadOptions, DownloadPlan } from '../../model/hub/download.ts';
 import type { OpenFolder } from '../../model/hub/folder.ts';
+import type { LoadOptions } from '../../model/load.ts';
 import type { Checkpoint } from '../../model/types.ts';
 import type { Embed } from '../../scoring/embedder.ts';
 import type { LocalStore } from '../store.ts';
@@ -17,11 +18,12 @@ export interface Platform {
   /** Whether `webgpu` can be asked for at all. */
   hasWebGpu(): Promise<boolean>;
   planDownload(id: string, options: DownloadOptions): Promise<Pick<DownloadPlan, 'bytes' | 'storedBytes'>>;
-  /** Downloads what is missing. */
+  /** Downloads what is missing. It need not call `onRead`. */
   openCheckpoint(
     request: LoadRequest,
     signal: AbortSignal,
     onProgress: (progress: LoadProgress) => void,
+    onRead: LoadOptions['onRead'],
   ): Promise<Checkpoint>;
   /** Of the hub, for a published autoencoder. */
   openFolder: OpenFolder;
