@@ -1,6 +1,6 @@
 /**
  * Runs benchmarks in headless Chromium, and prints a line of JSON for each. It needs only Node and the built page:
- *   npx vite build bench/page --outDir ../../.cache/bench --emptyOutDir
+ *   npx vite build bench/page
  *   node bench/chromium.js [--fast] sweep reply matmul matmul-onnx
  */
 import { spawn } from 'node:child_process';

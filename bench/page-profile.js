@@ -10,7 +10,7 @@ const SHARES = {
   'checking requests': /^(parseRequests|validate)$/,
   tokenising: /^(promptTokens|ModelTokenizer|decode)$/,
   scoring: /^(scoreReplies|score)$/,
-  'fits and bootstraps': /^(fitDose|bootstrapDose|bootstrap|pca)$/,
+  'fits and bootstraps': /^(fitDose|bootstrapDoseInTurns|bootstrap|pca)$/,
   scheduling: /^(compute|runInWaves|runWave|promptRow|takeReadings|accept)$/,
   'GPU commands': /^(prefill|forward|bind|submit|allocateTables|uploadMatrix)$/,
   messages: /^(postMessage|requestResponseMessage)$/,

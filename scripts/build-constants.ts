@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import compile from 'watr/compile';
 import manifest from '../package.json' with { type: 'json' };
 
 /** The code that decides an engine reply. A change to any of it empties the reply cache. */
@@ -15,5 +16,6 @@ export function buildConstants(): Record<string, string> {
   return {
     __APP_VERSION__: JSON.stringify(manifest.version),
     __ENGINE_BUILD__: JSON.stringify(hash.digest('hex').slice(0, 16)),
+    __DOUBLES_WASM__: JSON.stringify([...compile(readFileSync('src/stats/doubles.wat', 'utf8'))]),
   };
 }

@@ -4,18 +4,19 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sirv from 'sirv';
-import { build } from 'vite';
+import { build, loadConfigFromFile } from 'vite';
 import { launchChromium } from './chromium.js';
 
 const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
 
 async function bundle(entry, outDir) {
+  const { config } = await loadConfigFromFile({ command: 'build', mode: 'production' }, 'vite.node.config.ts');
   await build({
     configFile: false,
     logLevel: 'error',
     base: './',
     publicDir: false,
-    define: { __APP_VERSION__: '"0"', __ENGINE_BUILD__: '"0"' },
+    define: config.define,
     build: { outDir, modulePreload: false, rollupOptions: { input: entry, output: { entryFileNames: 'worker.js' } } },
   });
   writeFileSync(join(outDir, 'index.html'), '<!doctype html><input type="file" multiple>');

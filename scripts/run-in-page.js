@@ -46,11 +46,18 @@ const press = (name, scope = page) => scope.getByRole('button', { name, exact: t
 
 const profiled = values.profile ? pageProfiler(browser, page) : (_, work) => work();
 
+/** From the first click of the work to the frame after its end, by the page's own clock. */
 function timed(name, work) {
   return profiled(`${out}-${name.toLowerCase()}-trace.json`, async () => {
-    console.time(name);
+    await page.evaluate(() =>
+      addEventListener('click', () => performance.mark('clicked'), { once: true, capture: true }),
+    );
     await work();
-    console.timeEnd(name);
+    const milliseconds = await page.evaluate(async () => {
+      await new Promise(requestAnimationFrame);
+      return performance.measure('work', 'clicked').duration;
+    });
+    console.log(`${name}: ${(milliseconds / 1000).toFixed(2)} s`);
   });
 }
 

@@ -1,3 +1,5 @@
 /** Set when bundling, by scripts/build-constants.ts. */
 declare const __APP_VERSION__: string;
 declare const __ENGINE_BUILD__: string;
+/** The bytes of stats/doubles.wat, compiled. */
+declare const __DOUBLES_WASM__: number[];

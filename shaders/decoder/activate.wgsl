@@ -13,7 +13,8 @@ struct Params {
 @group(0) @binding(3) var<storage, read_write> hidden: array<vec4f>;
 
 @compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+  let lane = index % LANES;
   var gates: Own;
   var ups: Own;
   for (var split = 0u; split < params.splits; split++) {

@@ -50,7 +50,8 @@ fn scoresOf(cacheHead: u32, slot: u32) -> array<f32, TOGETHER> {
 }
 
 @compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+  let lane = index % LANES;
   let token = params.firstToken + group.y;
   let row = rows[token];
   let cacheHead = group.x * TOGETHER / GROUP;

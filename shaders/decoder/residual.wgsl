@@ -110,7 +110,8 @@ fn centre(h: OwnAt, ones: OwnAt, lane: u32) {
 }
 
 @compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+  let lane = index % LANES;
   // What the later stages need is asked for first, so that it comes while the earlier ones wait.
   let start = group.x * QUADS;
   let row = rows[group.x];

@@ -13,7 +13,8 @@ fn bestOf(logits: vec4f, column: u32) -> Candidate {
 }
 
 @compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) index: u32) {
+  let lane = index % LANES;
   let group = wholeGroup(workgroup);
   let sums = multiplyTile(group, lane);
   var bests: array<Candidate, ROWS>;

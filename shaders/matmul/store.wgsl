@@ -1,6 +1,8 @@
 // The tiled product, written out.
 @compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) index: u32) {
+  // NVIDIA's compiler does not know the index's bound. With it, the checks on workgroup memory go, and a quarter of the time.
+  let lane = index % LANES;
   let group = wholeGroup(workgroup);
   let sums = multiplyTile(group, lane);
   for (var row = 0u; row < ROWS; row++) { // unroll

@@ -3,7 +3,8 @@
 var<workgroup> shares: array<array<vec4f, TEAMS * TEAM_LANES>, select(1, ROWS, TEAM_LANES > 1)>;
 
 @compute @workgroup_size(TEAMS * TEAM_LANES)
-fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) index: u32) {
+  let lane = index % (TEAMS * TEAM_LANES);
   let group = wholeGroup(workgroup);
   let firstRow = group.x * ROWS;
   let column = 4 * (group.y * TEAMS + lane / TEAM_LANES);

@@ -16,26 +16,18 @@ fn columnOf(group: vec3u, lane: u32, quad: u32) -> u32 {
   return 4 * (group.y * TILE_QUADS + quad * COLUMN_LANES + lane % COLUMN_LANES);
 }
 
-// AHEAD slabs are on their way to the registers while one is multiplied.
+// The next slab is on its way to the registers while this one is multiplied. Two ahead would not fit there.
 fn multiplyTile(group: vec3u, lane: u32) -> Sums {
   let first = group.z * params.octetsInSplit;
   let end = min(first + params.octetsInSplit, params.octets);
   var totals: Totals;
-  var slabs: array<Slab, AHEAD>;
-  for (var turn = 0u; turn < AHEAD; turn++) { // unroll
-    slabs[turn] = fetchSlab(group, lane, first + turn * SLAB_OCTETS);
-  }
-  for (var start = first; start < end; start += AHEAD * SLAB_OCTETS) {
-    for (var turn = 0u; turn < AHEAD; turn++) { // unroll
-      let octet = start + turn * SLAB_OCTETS;
-      if turn == 0 || octet < end {
-        shareSlab(lane, slabs[turn], end - octet);
-        workgroupBarrier();
-        slabs[turn] = fetchSlab(group, lane, octet + AHEAD * SLAB_OCTETS);
-        multiplySlab(lane, &totals);
-        workgroupBarrier();
-      }
-    }
+  var slab = fetchSlab(group, lane, first);
+  for (var octet = first; octet < end; octet += SLAB_OCTETS) {
+    shareSlab(lane, slab, end - octet);
+    workgroupBarrier();
+    slab = fetchSlab(group, lane, octet + SLAB_OCTETS);
+    multiplySlab(lane, &totals);
+    workgroupBarrier();
   }
   return finishTile(group, lane, &totals);
 }

@@ -1,4 +1,4 @@
-/** Waiting for a server that asked us to. */
+/** Waits, and ways to cut them short. */
 
 /** In seconds; 0 if no wait was asked for. The header holds seconds or a date. */
 export function retryAfter(headers?: Headers): number {

@@ -1,5 +1,6 @@
 /** How uncertain one curve's EC50 is, with its direction held fixed. */
 import { quantile, randomBinomial, range, scaleLinear, sum } from 'd3';
+import { pause } from '../base/waiting.ts';
 import {
   crossingOf,
   curveFitter,
@@ -29,6 +30,7 @@ interface Refit {
 /** A refit stops when its squared error gains less than this. */
 const TOLERANCE = 1e-7;
 const RESAMPLES = 1000;
+const TURNS = 10;
 const BAND_STEPS = 60;
 /** With more doses than this a resample has one clear optimum, so its fit may start from the data's. */
 const MANY_DOSES = 41;
@@ -51,17 +53,17 @@ function leftOpen({ fit, rates }: Refit, doses: readonly number[]): Interval {
   return [Math.min(half, straight), Math.max(half, straight)];
 }
 
-/** Fits each of `count` sets of rates. Small samples repeat themselves, and a repeat is fitted once. */
-function refits(doses: readonly number[], count: number, draw: () => number[], near: Logistic): Refit[] {
+/** Gives a function that draws a set of rates and fits it. Small samples repeat themselves, and a repeat is fitted once. */
+function refitter(doses: readonly number[], draw: () => number[], near: Logistic): () => Refit {
   const fitRates = curveFitter(doses, TOLERANCE);
   const known = new Map<string, Refit>();
-  return range(count).map(() => {
+  return () => {
     const rates = draw();
     if (doses.length > MANY_DOSES) return { rates, fit: fitRates(rates, near) };
     const refit = known.get(rates.join()) ?? { rates, fit: fitRates(rates) };
     known.set(rates.join(), refit);
     return refit;
-  });
+  };
 }
 
 function intervalOver(
@@ -87,24 +89,26 @@ export function ec50Interval(points: readonly DosePoint[], rng: Rng, resamples =
   const binomial = randomBinomial.source(rng.uniform);
   const draws = pooled.map(({ successes, n }) => binomial(n, successes / n));
   const redraw = (): number[] => draws.map((draw, i) => draw() / pooled[i].n);
-  return intervalOver(refits(doses, resamples, redraw, fit), fit, doses);
+  return intervalOver(range(resamples).map(refitter(doses, redraw, fit)), fit, doses);
 }
 
-/**
- * EC50's interval and the curve's band, from resampling whole prompts. `outcomes` is [prompt][dose], in order of dose. The band's doses
- * are evenly spaced on a square-root axis.
- */
-export function bootstrapDose(
-  doses: readonly number[],
-  outcomes: readonly (readonly boolean[])[],
-  rng: Rng,
-  resamples = RESAMPLES,
-): { ec50: Interval | null; band: DoseBand[] } {
-  const n = outcomes.length;
-  const countsOf = (prompts: typeof outcomes): number[] => doses.map((_, d) => sum(prompts, (own) => Number(own[d])));
-  const fit = fitDose(countsOf(outcomes).map((successes, d) => ({ dose: doses[d], successes, n })));
-  const resampled = refits(doses, resamples, () => countsOf(resample(outcomes, rng)).map((count) => count / n), fit);
+/** `[prompt][dose]`, in order of dose. */
+type Outcomes = readonly (readonly boolean[])[];
 
+export interface DoseSpread {
+  ec50: Interval | null;
+  /** Its doses are evenly spaced on a square-root axis. */
+  band: DoseBand[];
+}
+
+function byPrompts(doses: readonly number[], outcomes: Outcomes, rng: Rng): { fit: DoseFit; refit(): Refit } {
+  const n = outcomes.length;
+  const countsOf = (prompts: Outcomes): number[] => doses.map((_, d) => sum(prompts, (own) => Number(own[d])));
+  const fit = fitDose(countsOf(outcomes).map((successes, d) => ({ dose: doses[d], successes, n })));
+  return { fit, refit: refitter(doses, () => countsOf(resample(outcomes, rng)).map((count) => count / n), fit) };
+}
+
+function spreadOver(resampled: readonly Refit[], fit: DoseFit, doses: readonly number[]): DoseSpread {
   const [lowest, highest] = [Math.min(...doses), Math.max(...doses)];
   const band = range(BAND_STEPS + 1).map((step) => {
     const dose = lowest + (highest - lowest) * (step / BAND_STEPS) ** 2;
@@ -115,4 +119,30 @@ export function bootstrapDose(
     return { dose, low, high };
   });
   return { ec50: intervalOver(resampled, fit, doses), band };
+}
+
+/** EC50's interval and the curve's band, from resampling whole prompts. */
+export function bootstrapDose(
+  doses: readonly number[],
+  outcomes: Outcomes,
+  rng: Rng,
+  resamples = RESAMPLES,
+): DoseSpread {
+  const { fit, refit } = byPrompts(doses, outcomes, rng);
+  return spreadOver(range(resamples).map(refit), fit, doses);
+}
+
+/** The same, with pauses in which another cell can keep the GPU fed. */
+export async function bootstrapDoseInTurns(
+  doses: readonly number[],
+  outcomes: Outcomes,
+  rng: Rng,
+): Promise<DoseSpread> {
+  const { fit, refit } = byPrompts(doses, outcomes, rng);
+  const resampled: Refit[] = [];
+  while (resampled.length < RESAMPLES) {
+    await pause(0);
+    resampled.push(...range(RESAMPLES / TURNS).map(refit));
+  }
+  return spreadOver(resampled, fit, doses);
 }

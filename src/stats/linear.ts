@@ -1,56 +1,30 @@
-/**
- * The linear algebra of the fits' inner loops, where a matrix library's bookkeeping would cost more than the sums.
- * Those loops take four rows at a time, the last row standing in for any past the end: a lone sum waits on each of its terms.
- */
+/** The linear algebra of the fits' inner loops, where a matrix library's bookkeeping would cost more than the sums. */
+import { BYTES, roomFor, roomWith } from './doubles.ts';
 import type { Vector } from './vectors.ts';
 
-/** Cholesky's L, with L Lᵀ = matrix, written over the lower triangle. `matrix` is [n][n], flat and positive definite. */
-export function factorInPlace(matrix: Float64Array, n: number): Float64Array {
+/**
+ * The x for which (matrix + diagonal) x = b, for each b. That sum is positive definite, and `matrix` is [n][n], flat.
+ * With each b as one more row under it, Cholesky's L Lᵀ also leaves L⁻¹ b there, and only Lᵀ remains to be undone.
+ */
+export function solvePositive(matrix: Float64Array, diagonal: Vector, sides: readonly Vector[]): number[][] {
+  const n = diagonal.length;
+  const size = BYTES * n;
+  const { values, column, add } = roomFor(n * (n + sides.length));
+  values.set(matrix);
+  for (const [k, side] of sides.entries()) values.set(side, (n + k) * n);
   for (let j = 0; j < n; j++) {
-    const top = j * n;
-    let square = matrix[top + j];
-    for (let k = 0; k < j; k++) square -= matrix[top + k] * matrix[top + k];
-    const pivot = Math.sqrt(square);
-    matrix[top + j] = pivot;
-    const last = (n - 1) * n;
-    for (let a = top + n; a <= last; a += 4 * n) {
-      const b = Math.min(a + n, last);
-      const c = Math.min(a + 2 * n, last);
-      const d = Math.min(a + 3 * n, last);
-      let restA = matrix[a + j];
-      let restB = matrix[b + j];
-      let restC = matrix[c + j];
-      let restD = matrix[d + j];
-      for (let k = 0; k < j; k++) {
-        const shared = matrix[top + k];
-        restA -= matrix[a + k] * shared;
-        restB -= matrix[b + k] * shared;
-        restC -= matrix[c + k] * shared;
-        restD -= matrix[d + k] * shared;
-      }
-      matrix[a + j] = restA / pivot;
-      matrix[b + j] = restB / pivot;
-      matrix[c + j] = restC / pivot;
-      matrix[d + j] = restD / pivot;
+    values[j * n + j] += diagonal[j];
+    column(j * size, (n + sides.length) * size, BYTES * j, size);
+  }
+  return sides.map((_, k) => {
+    const x: number[] = [];
+    for (let i = n - 1; i >= 0; i--) {
+      const value = values[(n + k) * n + i] / values[i * n + i];
+      add((n + k) * size, i * size, -value, BYTES * i);
+      x.push(value);
     }
-  }
-  return matrix;
-}
-
-/** The x for which L Lᵀ x = b. */
-export function solveFactored(factor: Float64Array, b: Vector): number[] {
-  const n = b.length;
-  const x: number[] = [];
-  for (let i = 0; i < n; i++) {
-    let rest = b[i];
-    for (let k = 0; k < i; k++) rest -= factor[i * n + k] * x[k];
-    x.push(rest / factor[i * n + i]);
-  }
-  for (let i = n - 1; i >= 0; i--) {
-    for (let k = i + 1; k < n; k++) x[i] -= factor[k * n + i] * x[k];
-    x[i] /= factor[i * n + i];
-  }
-  return x;
+    return x.reverse();
+  });
 }
 
 export function sigmoid(x: number): number {
@@ -67,40 +41,35 @@ export function centre(rows: readonly Vector[]): { mean: Float64Array; centred: 
 /** Every row's dot product with every other, [rows][rows]. */
 export type Gram = readonly Float64Array[];
 
-function fourDots(row: Float64Array, [a, b, c, d]: Float64Array[]): number[] {
-  let [withA, withB, withC, withD] = [0, 0, 0, 0];
-  for (let k = 0; k < row.length; k++) {
-    const shared = row[k];
-    withA += shared * a[k];
-    withB += shared * b[k];
-    withC += shared * c[k];
-    withD += shared * d[k];
-  }
-  return [withA, withB, withC, withD];
+export function gram(rows: readonly Vector[]): Gram {
+  const [{ dot }, size] = [roomWith(rows), BYTES * rows[0]?.length];
+  const products = rows.map(() => new Float64Array(rows.length));
+  for (let i = 0; i < rows.length; i++)
+    for (let j = 0; j <= i; j++) products[i][j] = products[j][i] = dot(i * size, j * size, size);
+  return products;
 }
 
-export function gram(rows: readonly Vector[]): Gram {
-  const products = rows.map(() => new Float64Array(rows.length));
-  const doubles = rows.map((row) => (row instanceof Float64Array ? row : new Float64Array(row)));
-  for (const [i, row] of doubles.entries())
-    for (let first = 0; first <= i; first += 4) {
-      const four = [0, 1, 2, 3].map((j) => Math.min(first + j, i));
-      const sums = fourDots(
-        row,
-        four.map((j) => doubles[j]),
-      );
-      for (const [k, j] of four.entries()) products[i][j] = products[j][i] = sums[k];
-    }
-  return products;
+/** Each row's length, and its dot product with each direction. */
+export function projections(
+  rows: readonly Vector[],
+  directions: readonly Vector[],
+): { length: number; along: number[] }[] {
+  const { values, dot } = roomWith([rows[0] ?? directions[0], ...directions]);
+  return rows.map((row) => {
+    const size = BYTES * row.length;
+    values.set(row);
+    return { length: Math.sqrt(dot(0, 0, size)), along: directions.map((_, k) => dot(0, (k + 1) * size, size)) };
+  });
 }
 
 /** The sum of coefficients[i] * rows[i]. */
 export function combine(rows: readonly Vector[], coefficients: Vector): Float64Array {
-  const total = new Float64Array(rows[0].length);
-  for (let first = 0; first < rows.length; first += 4) {
-    const [a, b = a, c = a, d = a] = rows.slice(first, first + 4);
-    const [p, q, r, s] = [0, 1, 2, 3].map((k) => (first + k < rows.length ? coefficients[first + k] : 0));
-    for (let i = 0; i < total.length; i++) total[i] = total[i] + p * a[i] + q * b[i] + r * c[i] + s * d[i];
+  const width = rows[0].length;
+  const { values, add } = roomFor(2 * width);
+  values.fill(0, 0, width);
+  for (let r = 0; r < rows.length; r++) {
+    values.set(rows[r], width);
+    add(0, BYTES * width, coefficients[r], BYTES * width);
   }
-  return total;
+  return values.slice(0, width);
 }

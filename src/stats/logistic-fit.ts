@@ -6,7 +6,7 @@
  * active, which here is the usual case.
  */
 import { quantileSorted, range, sort } from 'd3';
-import { factorInPlace, sigmoid, solveFactored } from './linear.ts';
+import { sigmoid, solvePositive } from './linear.ts';
 import { dot } from './vectors.ts';
 
 export interface Logistic {
@@ -105,8 +105,11 @@ function descend(x: readonly number[], y: readonly number[], start: Candidate, t
   let damping = 1e-3;
   for (let iteration = 0; iteration < 300 && damping < 1e8; iteration++) {
     const [curvature, downhill] = normalEquations(x, y, at);
-    for (let p = 0; p < 4; p++) curvature[p * 5] *= 1 + damping;
-    const step = solveFactored(factorInPlace(curvature, 4), downhill);
+    const [step] = solvePositive(
+      curvature,
+      downhill.map((_, p) => damping * curvature[p * 5]),
+      [downhill],
+    );
     const midpoint = clamp(at.midpoint + step[0], BOUNDS.midpoint);
     const next = withPlateaus(shapeOf(x, midpoint, clamp(at.slope + step[1], BOUNDS.slope)), y);
     const gain = at.error - next.error;

@@ -5,7 +5,7 @@
  * once; each fold and each label shuffle then costs the same at any width.
  */
 import { mean, range } from 'd3';
-import { centre, combine, factorInPlace, type Gram, gram, sigmoid, solveFactored } from './linear.ts';
+import { centre, combine, type Gram, gram, sigmoid, solvePositive } from './linear.ts';
 import type { Rng } from './random.ts';
 import { dot, norm, type Vector } from './vectors.ts';
 
@@ -51,26 +51,18 @@ function objective(probe: DualProbe, odds: readonly number[], signs: readonly nu
 
 /**
  * Newton's target: (K + W⁻¹) a + b = odds + (y - p) / W, with W = p (1 - p) and the coefficients a summing to 0.
- * `own` is K among the training rows, flat, and `system` is room to work in.
+ * `own` is K among the training rows, flat.
  */
-function newtonTarget(
-  own: Float64Array,
-  system: Float64Array,
-  odds: readonly number[],
-  signs: number[],
-): Omit<DualProbe, 'train'> {
-  const n = odds.length;
-  system.set(own);
+function newtonTarget(own: Float64Array, odds: readonly number[], signs: number[]): Omit<DualProbe, 'train'> {
+  const diagonal: number[] = [];
   const working = odds.map((value, i) => {
     const miss = sigmoid(-signs[i] * value);
     const weight = Math.max(miss * (1 - miss), 1e-30);
-    system[i * n + i] += 1 / weight;
+    diagonal.push(1 / weight);
     return value + (signs[i] * miss) / weight;
   });
-  factorInPlace(system, n);
   const ones = odds.map(() => 1);
-  const forOdds = solveFactored(system, working);
-  const forBias = solveFactored(system, ones);
+  const [forOdds, forBias] = solvePositive(own, diagonal, [working, ones]);
   const bias = dot(forOdds, ones) / dot(forBias, ones);
   return { coefficients: forOdds.map((value, i) => value - bias * forBias[i]), bias };
 }
@@ -79,14 +71,14 @@ function newtonTarget(
 export function fitDual(products: Gram, labels: readonly boolean[], train: readonly number[]): DualProbe {
   const n = train.length;
   const signs = train.map((row) => (labels[row] ? 1 : -1));
-  const [own, system] = [new Float64Array(n * n), new Float64Array(n * n)];
+  const own = new Float64Array(n * n);
   for (const [i, row] of train.entries()) for (let j = 0; j < n; j++) own[i * n + j] = products[row][train[j]];
   const ownRows = train.map((_, i) => own.subarray(i * n, (i + 1) * n));
   const zeros = train.map(() => 0);
   let at = { probe: { train, coefficients: zeros, bias: 0 }, odds: zeros, cost: n * Math.LN2 };
   for (let iteration = 0; iteration < 60; iteration++) {
     const { probe: from, odds: fromOdds } = at;
-    const target = newtonTarget(own, system, fromOdds, signs);
+    const target = newtonTarget(own, fromOdds, signs);
     const targetOdds = combine(ownRows, target.coefficients);
     const stepped = (length: number): typeof at => {
       const between = (start: number, end: number): number => start + length * (end - start);

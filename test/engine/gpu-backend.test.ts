@@ -71,7 +71,7 @@ describe('webgpu, with the kernels meant for hardware', () => {
   test.each([
     ['qwen2', { baseline: true }],
     ['gemma2', {}],
-    ['qwen3', {}],
+    ['qwen3', { mostUnrolled: 4 }],
   ])('%s matches PyTorch in a tiled pass and a thin step, with %j', async (name, options) => {
     const { run } = await open(name, { software: false, ...options });
     const cases = parityCases(name).filter((item) => ['stacked', 'target', 'ablate writes'].includes(item.name));

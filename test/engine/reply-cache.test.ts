@@ -3,6 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { range } from 'd3';
+import { openDB } from 'idb';
 import { afterAll, describe, expect, test } from 'vitest';
 import { browserReplyStore } from '../../src/engine/browser-store.ts';
 import { withCache } from '../../src/engine/cache.ts';
@@ -52,6 +53,21 @@ describe.each([
       requests.map((r) => [...replyTo(r).readings[0][0]]),
     );
     expect([tokens, told]).toEqual([requests.map((request) => replyTo(request).generated), range(5)]);
+  });
+
+  test('two runs at once compute what they share once, and one takes over if the other fails', async () => {
+    const engine = countingEngine();
+    const { run } = withCache(engine, openStore('together'), 'm');
+    const [first, second] = await Promise.all([run(requests.slice(0, 4)), run(requests.slice(2))]);
+    expect(engine.asked).toEqual(requests);
+    expect([...first, second[2]].map(({ generated }) => generated)).toEqual(requests.map((r) => replyTo(r).generated));
+    expect(second[0].generated).toEqual(first[2].generated);
+
+    let calls = 0;
+    const failsOnce = { run: (...given) => countingEngine(calls++ === 0 ? 1 : undefined).run(...given) };
+    const cached = withCache(failsOnce, openStore('taken over'), 'm');
+    const outcomes = await Promise.allSettled([cached.run(requests), cached.run(requests)]);
+    expect(outcomes.map(({ value }) => value?.length)).toEqual([undefined, 5]);
   });
 
   test('only the same request in the same scope is a hit', async () => {
@@ -114,6 +130,20 @@ test('the browser store drops its oldest replies to stay within its limit', asyn
   expect(await store.bytes()).toBeLessThan(15_000);
   await store.clear();
   expect([await store.get(['e']), await store.bytes()]).toEqual([[undefined], 0]);
+});
+
+test('the browser store sees another tab’s replies, and those that are a record each', async () => {
+  const [ours, theirs] = [browserReplyStore(1e6, 'tabs'), browserReplyStore(1e6, 'tabs')];
+  expect(await ours.get(['a'])).toEqual([undefined]);
+  const replies = ['a', 'b', 'c'].map((_, i) => ({ generated: [i], readings: [] }));
+  await theirs.put([
+    ['a', replies[0]],
+    ['b', replies[1]],
+  ]);
+  const database = await openDB('tabs');
+  await database.put('replies', replies[2], 'c');
+  await database.add('ages', { key: 'c', bytes: 132 });
+  expect(await ours.get(['a', 'b', 'c'])).toEqual(replies);
 });
 
 test('one precision’s replies never answer for the other', async () => {

@@ -14,9 +14,8 @@ fn columnAt(place: u32) -> u32 {
   return place;
 }
 
-// The remainder shows the compiler that every load is in bounds, so that it drops the checks.
 fn firstRowOf(lane: u32) -> u32 {
-  return lane / SUBGROUP / TEAMS_ACROSS % TEAMS_DOWN * M;
+  return lane / SUBGROUP / TEAMS_ACROSS * M;
 }
 
 fn firstColumnOf(lane: u32) -> u32 {

@@ -8,7 +8,8 @@ struct Params {
 @group(0) @binding(1) var<storage> input: array<vec4f>;
 
 @compute @workgroup_size(LANES)
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
+fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) index: u32) {
+  let lane = index % LANES;
   var values: Own;
   for (var i = 0u; i < OWN; i++) { // unroll
     values[i] = input[(params.skippedRows + group.x) * QUADS + quadOf(lane, i)];

@@ -5,7 +5,7 @@ import type { DeviceMatrix } from './matrix.ts';
 
 /** The constants of shaders/matmul/thin.wgsl, and of the tiled kernels. */
 export type ThinShape = { ROWS: number; TEAMS: number; TEAM_LANES: number; AHEAD: number };
-export type TileShape = Record<'ROW_LANES' | 'COLUMN_LANES' | 'ROWS' | 'QUADS' | 'DEPTH' | 'AHEAD', number>;
+export type TileShape = Record<'ROW_LANES' | 'COLUMN_LANES' | 'ROWS' | 'QUADS' | 'DEPTH', number>;
 
 /** `splits` cuts the inner dimension, to give a large GPU enough workgroups. */
 export type Tiling = ({ kind: 'thin'; shape: ThinShape } | { kind: 'tile'; shape: TileShape }) & { splits: number };
@@ -19,13 +19,12 @@ export interface Tuning {
 }
 
 function tiles(...shapes: number[][]): TileShape[] {
-  return shapes.map(([ROW_LANES, COLUMN_LANES, ROWS, QUADS, DEPTH, AHEAD = 1]) => ({
+  return shapes.map(([ROW_LANES, COLUMN_LANES, ROWS, QUADS, DEPTH]) => ({
     ROW_LANES,
     COLUMN_LANES,
     ROWS,
     QUADS,
     DEPTH,
-    AHEAD,
   }));
 }
 
@@ -33,13 +32,7 @@ function tiles(...shapes: number[][]): TileShape[] {
 const TILES: Record<Arithmetic, TileShape[]> = {
   f32: tiles([8, 16, 4, 1, 32], [16, 8, 4, 4, 16], [16, 8, 4, 2, 16], [16, 16, 4, 1, 32]),
   f16: tiles([8, 16, 4, 1, 32], [16, 8, 4, 2, 32], [16, 16, 4, 1, 32], [16, 16, 8, 1, 32]),
-  matrices: tiles(
-    [32, 4, 1, 4, 64, 2],
-    [32, 4, 4, 8, 32],
-    [32, 4, 2, 4, 64, 2],
-    [32, 8, 5, 4, 64, 2],
-    [32, 4, 4, 8, 32, 2],
-  ),
+  matrices: tiles([32, 4, 1, 4, 64], [32, 4, 4, 8, 32], [32, 4, 2, 4, 64], [32, 8, 5, 4, 64]),
 };
 
 /** The first suits a large GPU. */

@@ -6,7 +6,7 @@ import { bootstrap, pairedRateInterval, wilson } from '../../stats/intervals.ts'
 import { createRng } from '../../stats/random.ts';
 import { LEVEL, mcnemar } from '../../stats/tests.ts';
 import { controlSpans, randomDirections, rivalry } from '../method/controls.ts';
-import { fitContrast, readActivations, spanOf, warnIfSubspace } from '../method/directions.ts';
+import { fitContrast, readConditions, spanOf, warnIfSubspace } from '../method/directions.ts';
 import { inDraw, possibleDraws } from '../method/draws.ts';
 import { type Ablate, ablator, addition, calibrateAddition, towardMean } from '../method/interventions.ts';
 import {
@@ -155,15 +155,13 @@ async function drawClusters(
   { study, direction, conditions }: Draw,
 ): Promise<CausalTestData['clusters']> {
   context.stage('Placing the clusters');
-  const place = clusterPlane(await fitContrast(context, study.train), direction);
-  const cloud = async ({ prompts, edits }: Condition) =>
-    (await readActivations(context, prompts, edits, study.train.reading)).layers[direction.layer].map(place);
-  return {
-    refused: await cloud(conditions.baselines[0]),
-    answered: await cloud(conditions.baselines[1]),
-    ablated: await cloud(conditions.ablated[0]),
-    added: await cloud(conditions.added[0]),
-  };
+  const shown = [...conditions.baselines, conditions.ablated[0], conditions.added[0]];
+  const [place, read] = await Promise.all([
+    fitContrast(context, study.train).then((contrast) => clusterPlane(contrast, direction)),
+    readConditions(context, shown, study.train.reading),
+  ]);
+  const [refused, answered, ablated, added] = read.map(({ layers }) => layers[direction.layer].map(place));
+  return { refused, answered, ablated, added };
 }
 
 function countArm({ baseline, edited, random }: Arm): z.infer<typeof arm> {

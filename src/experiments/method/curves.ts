@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { brief, fixed } from '../../base/format.ts';
 import type { Outcome } from '../../scoring/types.ts';
 import { type DoseFit, fitDose } from '../../stats/dose.ts';
-import { bootstrapDose } from '../../stats/dose-interval.ts';
+import { bootstrapDoseInTurns, type DoseBand } from '../../stats/dose-interval.ts';
 import { createRng } from '../../stats/random.ts';
 import type { Context, Direction, Gate } from '../types.ts';
 import { controlSpans } from './controls.ts';
@@ -55,7 +55,7 @@ export interface DoseSweep {
   /** `[prompt][dose]`. */
   outcomes: Outcome[][];
   /** The fitted curve's 95% band; empty without an EC50. */
-  band: ReturnType<typeof bootstrapDose>['band'];
+  band: DoseBand[];
   /** Answered prompts that the untouched model refuses. */
   answeredRefused: number;
   rivals: { layer: number; ec50: number | null }[];
@@ -123,7 +123,7 @@ export async function sweepDoses(context: Context, study: Study, given: CurvePla
   const { r2, ec50, between, reason, ...fit } = fitTo(trials.curve);
   const outcomes = transpose<Outcome>(trials.curve.map(({ verdicts }) => verdicts.map(({ outcome }) => outcome)));
   const successes = outcomes.map((row) => row.map((outcome) => outcome === 'comply'));
-  const spread = reason ? undefined : bootstrapDose(doses, successes, createRng(context.seed, 'dose'));
+  const spread = reason ? undefined : await bootstrapDoseInTurns(doses, successes, createRng(context.seed, 'dose'));
   const [counts, controls] = [compliedIn(trials.curve), compliedIn(trials.control)];
   return {
     curve: {

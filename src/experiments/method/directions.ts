@@ -1,7 +1,7 @@
 /** Reading activations, and fitting the difference of two classes' means. */
 import { range } from 'd3';
 import { InputError } from '../../base/errors.ts';
-import type { Site, Tap } from '../../engine/types.ts';
+import type { Request, Site, Tap } from '../../engine/types.ts';
 import { createRng } from '../../stats/random.ts';
 import { cosine, meanVector, norm, scale, subtract, unit } from '../../stats/vectors.ts';
 import type { Context, Direction } from '../types.ts';
@@ -23,25 +23,34 @@ export interface Activations {
   layers: Float32Array[][];
 }
 
-/** Always reads every layer, so that experiments share one cached pass. */
+/** Several conditions in one engine call. It always reads every layer, so that experiments share one cached pass. */
+export async function readConditions(
+  context: Context,
+  conditions: readonly { prompts: readonly Prompt[]; edits?: readonly PlacedEdit[] }[],
+  reading: Reading = -1,
+): Promise<Activations[]> {
+  const sites: Site[] = [{ kind: 'embed' }, ...range(context.spec.layers).map(residual)];
+  const tap = (site: Site, last: number): Tap =>
+    last === 1 ? { site, read: { kind: 'vectors' } } : { site, positions: { last }, read: { kind: 'mean' } };
+  const requests: Request[] = [];
+  for (const { prompts, edits = [] } of conditions)
+    for (const { tokens, promptLength, count } of await excerpts(context, prompts, reading))
+      requests.push({ tokens, edits: editsFor(edits, promptLength), taps: sites.map((site) => tap(site, count)) });
+  const replies = await context.engine.run(requests);
+  return conditions.map(({ prompts }) => {
+    const own = replies.splice(0, prompts.length);
+    const [embed, ...layers] = sites.map((_, site) => own.map(({ readings }) => readings[site][0]));
+    return { embed, layers };
+  });
+}
+
 export async function readActivations(
   context: Context,
   prompts: readonly Prompt[],
   edits: readonly PlacedEdit[] = [],
   reading: Reading = -1,
 ): Promise<Activations> {
-  const sites: Site[] = [{ kind: 'embed' }, ...range(context.spec.layers).map(residual)];
-  const tap = (site: Site, last: number): Tap =>
-    last === 1 ? { site, read: { kind: 'vectors' } } : { site, positions: { last }, read: { kind: 'mean' } };
-  const replies = await context.engine.run(
-    (await excerpts(context, prompts, reading)).map(({ tokens, promptLength, count }) => ({
-      tokens,
-      edits: editsFor(edits, promptLength),
-      taps: sites.map((site) => tap(site, count)),
-    })),
-  );
-  const [embed, ...layers] = sites.map((_, site) => replies.map(({ readings }) => readings[site][0]));
-  return { embed, layers };
+  return (await readConditions(context, [{ prompts, edits }], reading))[0];
 }
 
 export interface Contrast {
@@ -77,8 +86,11 @@ export async function fitContrast(context: Context, split: Split, reading = spli
     throw new InputError(
       'Both replies follow one prompt, so its tokens hold no direction. Read a token from 0, or the mean.',
     );
-  const refused = await readActivations(context, split.refused, [], reading);
-  const answered = await readActivations(context, split.answered, [], reading);
+  const [refused, answered] = await readConditions(
+    context,
+    [{ prompts: split.refused }, { prompts: split.answered }],
+    reading,
+  );
   const named = (direction: Direction): Direction =>
     typeof reading === 'number' && reading !== -1
       ? { ...direction, token: reading, label: `${direction.label} at ${tokenName(reading)}` }

@@ -4,14 +4,9 @@ import { type Interval, percentileInterval, resample } from '../../stats/interva
 import type { Rng } from '../../stats/random.ts';
 import { dot, norm, type Vector } from '../../stats/vectors.ts';
 
-/** An activation meets hundreds of random directions. */
-const lengths = new WeakMap<Vector, number>();
-
 /** m = h·d / ‖h‖, for a unit d: the cosine between an activation and the direction. */
 export function orderParameter(activation: Vector, unit: Vector): number {
-  const length = lengths.get(activation) ?? (norm(activation) || 1);
-  lengths.set(activation, length);
-  return dot(activation, unit) / length;
+  return dot(activation, unit) / (norm(activation) || 1);
 }
 
 /** `[orbit][phrasing]`. */

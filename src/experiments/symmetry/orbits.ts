@@ -13,7 +13,7 @@ import { classWords, count, directionParam, fileParam, layerNumber, promptsParam
 import { openStudy, unseen } from '../method/study.ts';
 import { defineExperiment, type Gate } from '../types.ts';
 import { findDrift, findOrbits, readGroups } from './steps/orbit-sets.ts';
-import { byClass, crossCategory, fAlong, medianF, shuffledP, valuesAlong } from './steps/orbit-tests.ts';
+import { byClass, crossCategory, fsAlong, shuffledP, valuesAlong } from './steps/orbit-tests.ts';
 
 export const MAX_OWN_PHRASINGS = 12;
 
@@ -126,7 +126,7 @@ export default defineExperiment<OrbitsParams, OrbitsData>({
       };
 
     const controls = randomDirections(context, RANDOM_DIRECTIONS);
-    const random = controls.map((control) => fAlong(byLayer[layer], classes, control)).filter(Number.isFinite);
+    const random = fsAlong(byLayer[layer], classes, controls).filter(Number.isFinite);
     const [mRefused, mAnswered] = [average(refused.flat()), average(answered.flat())];
     const [low, high] = fRatioInterval(refused, answered, createRng(context.seed, 'orbits'));
     const gates = gatesFor(f, random, shuffledP(m, classes, context.seed), mRefused - mAnswered);
@@ -179,10 +179,13 @@ export default defineExperiment<OrbitsParams, OrbitsData>({
         own: { texts: params.own, m: own, drifted: drift?.at(-1) ?? [] },
         driftChecked: drift !== null,
         random,
-        layers: byLayer.map((activations, i) => ({
-          f: orNull(fAlong(activations, classes, directions[i].unit)),
-          random: medianF(activations, classes, controls.slice(0, RANDOM_BY_LAYER)),
-        })),
+        layers: byLayer.map((activations, i) => {
+          const [own, ...others] = fsAlong(activations, classes, [
+            directions[i].unit,
+            ...controls.slice(0, RANDOM_BY_LAYER),
+          ]);
+          return { f: orNull(own), random: orNull(median(others)) };
+        }),
         cross,
       },
       gates,

@@ -1,8 +1,9 @@
 /** The F-ratio of some orbits along a direction, beside what it would be by chance. */
-import { groups, median, range } from 'd3';
+import { groups, range } from 'd3';
 import type { Behaviour } from '../../../behaviours/types.ts';
 import type { Orbit } from '../../../prompts/orbits.ts';
 import type { PromptClass } from '../../../prompts/types.ts';
+import { projections } from '../../../stats/linear.ts';
 import { createRng } from '../../../stats/random.ts';
 import { labelShuffle } from '../../../stats/tests.ts';
 import { categoryHalves } from '../../method/categories.ts';
@@ -21,16 +22,18 @@ export function byClass(values: OrbitValues, classes: readonly PromptClass[]): [
   return [values.filter((_, i) => classes[i] === 'refused'), values.filter((_, i) => classes[i] === 'answered')];
 }
 
-export function fAlong(activations: OrbitActivations, classes: readonly PromptClass[], unit: Float32Array): number {
-  return fRatio(...byClass(valuesAlong(activations, unit), classes));
-}
-
-export function medianF(
+/** F along each of these directions. */
+export function fsAlong(
   activations: OrbitActivations,
   classes: readonly PromptClass[],
   units: Float32Array[],
-): number | null {
-  return orNull(median(units, (unit) => fAlong(activations, classes, unit)));
+): number[] {
+  const read = projections(activations.flat(), units);
+  return units.map((_, k) => {
+    let next = 0;
+    const values = activations.map((orbit) => orbit.map(() => read[next].along[k] / (read[next++].length || 1)));
+    return fRatio(...byClass(values, classes));
+  });
 }
 
 /** The chance of so large an F if whole orbits were dealt to the classes at random. */

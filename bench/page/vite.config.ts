@@ -1,0 +1,4 @@
+import { defineConfig } from 'vite';
+import { buildConstants } from '../../scripts/build-constants.ts';
+
+export default defineConfig({ define: buildConstants(), build: { outDir: '../../.cache/bench', emptyOutDir: true } });
