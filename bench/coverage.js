@@ -1,7 +1,8 @@
 /** Prints how often each interval covers a planted truth: node bench/coverage.js [RUNS] */
-import { runnerImport } from 'vite';
+import { loadConfigFromFile, runnerImport } from 'vite';
 
-const { module } = await runnerImport('./bench/coverage.ts', { configFile: false });
+const { config } = await loadConfigFromFile({ command: 'build', mode: 'production' }, 'vite.node.config.ts');
+const { module } = await runnerImport('./bench/coverage.ts', { configFile: false, define: config.define });
 const runs = Number(process.argv[2] ?? 1000);
 for (const size of ['quick', 'paper', 'powered'])
   for (const shape of Object.keys(module.SHAPES)) {

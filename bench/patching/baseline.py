@@ -1,6 +1,6 @@
 """Head patching in PyTorch with hooks, for compare.ts, which gives the job on standard input. A batch is all the heads of one pair.
 
-It prints the median seconds in each precision, and how far its effects are from Yantra's, as a share of the largest.
+It prints the median seconds and the effects, for each precision and place of patching.
 """
 
 import json
@@ -49,20 +49,22 @@ def effects(model, pair, at):
     return measure[:-1] - measure[-1]
 
 
-def timed(job, precision):
-    model = AutoModelForCausalLM.from_pretrained(job["model"], dtype=getattr(torch, precision)).to(DEVICE).eval()
+def timed(job, model, at):
+    effects(model, job["twins"][0], at).cpu()
     times = []
-    for _ in range(1 + job["repeats"]):
+    for _ in range(job["repeats"]):
         start = time.perf_counter()
-        found = torch.stack([effects(model, pair, job["at"]) for pair in job["twins"]]).cpu()
+        found = torch.stack([effects(model, pair, at) for pair in job["twins"]]).cpu()
         times.append(time.perf_counter() - start)
-    ours = torch.tensor(job["effects"])
-    difference = float((found - ours).abs().max() / ours.abs().max())
-    return {"seconds": round(statistics.median(times[1:] or times), 3), "difference": float(f"{difference:.2g}")}
+    return {"seconds": statistics.median(times), "effects": found.tolist()}
+
+
+def in_precision(job, precision):
+    model = AutoModelForCausalLM.from_pretrained(job["model"], dtype=getattr(torch, precision)).to(DEVICE).eval()
+    return {at: timed(job, model, at) for at in ("last", "all")}
 
 
 if __name__ == "__main__":
     torch.set_grad_enabled(False)
     job = json.load(sys.stdin)
-    device = torch.cuda.get_device_name() if DEVICE == "cuda" else DEVICE
-    print(json.dumps({"device": device, **{precision: timed(job, precision) for precision in ("float32", "bfloat16")}}))
+    print(json.dumps({precision: in_precision(job, precision) for precision in ("float32", "bfloat16")}))

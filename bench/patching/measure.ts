@@ -5,7 +5,7 @@ import { DEFAULT_MEMORY_BUDGET } from '../../src/base/limits.ts';
 import { rounded } from '../../src/base/rounded.ts';
 import { REFUSAL_REPLIES, refusalOn } from '../../src/behaviours/behaviour.ts';
 import { nodeProcessor } from '../../src/compute/node.ts';
-import type { BackendName } from '../../src/compute/processor.ts';
+import { type BackendName, type Precision, precisionOf } from '../../src/compute/processor.ts';
 import { GpuBackend } from '../../src/engine/gpu/backend.ts';
 import { weightBytes } from '../../src/engine/gpu/model.ts';
 import { openBackend } from '../../src/engine/open.ts';
@@ -30,6 +30,7 @@ interface Job {
 }
 
 interface Run {
+  precision: Precision;
   at: 'last' | 'all';
   passes: number;
   /** The median of the runs after the first, which compiles the kernels. */
@@ -42,10 +43,11 @@ interface Run {
   effects: number[][];
 }
 
-export async function timePatching(job: Job): Promise<{ twins: object[]; runs: Run[] }> {
+export async function timePatching(job: Job, wanted: Precision): Promise<{ twins: object[]; runs: Run[] }> {
   const checkpoint = await openModel(job.model);
   const { spec, tokenizer, weights } = checkpoint;
-  const backend = await openBackend(checkpoint, await nodeProcessor(job.backend));
+  const processor = await nodeProcessor(job.backend, wanted);
+  const backend = await openBackend(checkpoint, processor, { memoryBudget: DEFAULT_MEMORY_BUDGET });
   const engine: Engine = createEngine(backend);
   const context = { spec, tokenizer, engine, uncached: engine } as Context;
   const set = refusalOn(promptSet);
@@ -75,7 +77,7 @@ export async function timePatching(job: Job): Promise<{ twins: object[]; runs: R
       budgetMiB: DEFAULT_MEMORY_BUDGET / MIB,
     };
     const passes = spec.layers * spec.heads * sum(pairs, ({ target }) => gradedPasses(context, target));
-    runs.push({ at, passes, ...rounded(figures, 4), effects: moved });
+    runs.push({ precision: precisionOf(processor), at, passes, ...rounded(figures, 4), effects: moved });
   }
   await backend.close();
   const replies = REFUSAL_REPLIES.map((reply) => tokenizer.encode(reply));
