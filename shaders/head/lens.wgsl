@@ -5,12 +5,16 @@ const LOG_PROBABILITIES = 2;
 const ENTROPY = 3;
 // Reads two rows of logits: the edited one, then its reference.
 const DIVERGENCE = 4;
+// The log-probability of each reading's own token.
+const SCORES = 5;
 
 struct Params {
   kind: u32,
   columns: u32,
   // A reading of logits that are not finite. It comes from outside because WGSL has no NaN.
   nan: u32,
+  // Of `output`.
+  firstReading: u32,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -55,7 +59,7 @@ fn softmaxOf(row: u32, lane: u32) -> Softmax {
 }
 
 fn write(reading: u32, column: u32, value: f32, finite: bool) {
-  output[reading * params.columns + column] = select(params.nan, bitcast<u32>(value), finite);
+  output[(params.firstReading + reading) * params.columns + column] = select(params.nan, bitcast<u32>(value), finite);
 }
 
 @compute @workgroup_size(LANES)
@@ -83,6 +87,11 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
     case LOG_PROBABILITIES: {
       for (var column = lane; column < params.columns; column += LANES) {
         write(reading, column, logProbability(q, tokens[column]), q.finite);
+      }
+    }
+    case SCORES: {
+      if lane == 0 {
+        write(reading, 0, logProbability(q, tokens[params.firstReading + reading]), q.finite);
       }
     }
     default: {

@@ -64,6 +64,8 @@ export interface Span {
   position: number;
   tokens: readonly number[];
   taps: readonly SpanTap[];
+  /** Tokens whose log-probabilities are wanted, one at each of its last positions, if the back end `scores`. */
+  score?: readonly number[];
   /** Present when the next token is wanted. */
   choose?: { sampling?: Sampling };
 }
@@ -83,6 +85,7 @@ export interface Pass {
 export interface SpanOutput {
   /** `[tap][count * columns]`. */
   readings: Float32Array[];
+  scores?: Float32Array;
   next?: number;
 }
 
@@ -113,6 +116,8 @@ export interface Capacity {
   tokens: number;
   /** How many blocks a token goes through in the time that it takes to read its residual out and send it back. 0 by default. */
   blocksAMove?: number;
+  /** Whether a pass can `score` tokens, which spares their residuals the trip to the host and back to `lens`. */
+  scores?: true;
   /** Decode steps worth taking for this many rows before looking at the tokens. */
   steps(rows: number): number;
 }

@@ -1,6 +1,7 @@
 /** A GPU that is lost or runs short of memory. After every recovery the answers must still be PyTorch's. */
 import { max, range } from 'd3';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { PARAMS_BYTES } from '../../src/compute/gpu/bindings.ts';
 import { dawnGpu } from '../../src/compute/gpu/node.ts';
 import { openBackend } from '../../src/engine/open.ts';
 import { createEngine } from '../../src/engine/schedule/scheduler.ts';
@@ -92,13 +93,15 @@ describe('a lost device', () => {
 });
 
 describe('a shortage of memory', () => {
+  const halved = (held) => (held + PARAMS_BYTES) / 2;
+
   test('in a run shrinks the batch', async () => {
     const { gpu, spy, expectAnswers } = await start();
     const longestPass = () => max(spy.passes.splice(0), ({ spans }) => spans.flatMap(({ tokens }) => tokens).length);
     const idle = gpu.held();
     await expectAnswers();
     const before = longestPass();
-    gpu.memory = idle / 2;
+    gpu.memory = halved(idle);
     await expectAnswers();
     expect(gpu.refusals).toBeGreaterThan(0);
     // The first pass met the shortage.
@@ -130,7 +133,7 @@ describe('a shortage of memory', () => {
 
   test('while loading leaves a smaller workspace', async () => {
     const roomy = await start();
-    const gpu = Object.assign(faultyGpu(real), { memory: roomy.gpu.held() / 2 });
+    const gpu = Object.assign(faultyGpu(real), { memory: halved(roomy.gpu.held()) });
     const { backend, expectAnswers } = await start({}, gpu);
     expect(backend.capacity().tokens).toBeLessThan(roomy.backend.capacity().tokens);
     await expectAnswers();
@@ -138,7 +141,7 @@ describe('a shortage of memory', () => {
 
   test('refuses a request that can never fit, with the sizes, and serves the next', async () => {
     const { gpu, run, expectAnswers } = await start();
-    gpu.memory = gpu.held() / 2;
+    gpu.memory = halved(gpu.held());
     await expect(run([{ tokens: Array(8000).fill(5), generate: 1 }])).rejects.toThrow(
       /this request needs [\d.]+ MB beside the weights' [\d.]+ MB/,
     );

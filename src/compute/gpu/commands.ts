@@ -1,5 +1,6 @@
 /** A list of dispatches, bound once and submitted any number of times. */
 import { range } from 'd3';
+import { type BoundList, LONGEST_LIST } from './bindings.ts';
 import type { Device } from './device.ts';
 import type { Kernel } from './kernel.ts';
 
@@ -22,10 +23,8 @@ export interface Dispatch {
 interface Bound extends Dispatch {
   pipeline: GPUComputePipeline;
   bindings: GPUBindGroup;
+  list: BoundList;
 }
-
-/** WebGPU's default alignment for a uniform. */
-const PARAM_BYTES = 256;
 
 /** The same work, in dispatches of at most this much arithmetic where it can be cut. */
 function divided(dispatch: Dispatch, mostFlop: number): Dispatch[] {
@@ -43,30 +42,18 @@ export class Commands {
   static async bind(device: Device, whole: readonly Dispatch[]): Promise<Commands> {
     const dispatches = whole.flatMap((dispatch) => divided(dispatch, device.speed * device.submitSeconds));
     const pipelines = await Promise.all(dispatches.map(({ kernel }) => device.pipeline(kernel)));
-    const layouts = new Map([...new Set(pipelines)].map((pipeline) => [pipeline, pipeline.getBindGroupLayout(0)]));
-    const words = new Uint32Array((dispatches.length * PARAM_BYTES) / 4);
-    const params = device.buffer(words.byteLength, GPUBufferUsage.UNIFORM);
-    const bound = dispatches.map((dispatch, index) => {
-      const offset = index * PARAM_BYTES;
-      words.set(dispatch.params, offset / 4);
-      const resources = [
-        { buffer: params, offset, size: PARAM_BYTES },
-        ...dispatch.buffers.map((buffer) => ({ buffer })),
-      ];
-      const bindings = device.raw.createBindGroup({
-        layout: layouts.get(pipelines[index]) as GPUBindGroupLayout,
-        entries: resources.map((resource, binding) => ({ binding, resource })),
-      });
-      return { ...dispatch, pipeline: pipelines[index], bindings };
+    const ready = dispatches.map((dispatch, index) => ({ ...dispatch, pipeline: pipelines[index] }));
+    const bound = range(0, ready.length, LONGEST_LIST).flatMap((first) => {
+      const some = ready.slice(first, first + LONGEST_LIST);
+      const list = device.bindings.bind(some);
+      return some.map((dispatch, index) => ({ ...dispatch, bindings: list.groups[index], list }));
     });
-    device.write(params, words);
-    return new Commands(device, bound, params);
+    return new Commands(device, bound);
   }
 
   private constructor(
     private readonly device: Device,
     private readonly dispatches: readonly Bound[],
-    private readonly params: GPUBuffer,
   ) {}
 
   /** Queues the dispatches, in order, and returns at once. Errors surface at the device's next `read` or `finish`. */
@@ -75,19 +62,17 @@ export class Commands {
     let flop = 0;
     this.dispatches.forEach((dispatch, index) => {
       flop += dispatch.flop ?? 0;
-      if (flop < this.device.speed * this.device.submitSeconds && index < this.dispatches.length - 1) return;
+      if (flop < this.device.speed * this.device.submitSeconds && this.dispatches[index + 1]?.list === dispatch.list)
+        return;
       this.submitTogether(this.dispatches.slice(first, index + 1));
       first = index + 1;
       flop = 0;
     });
   }
 
-  free(): void {
-    this.device.free(this.params);
-  }
-
   private submitTogether(dispatches: readonly Bound[]): void {
     const { raw, profiler } = this.device;
+    dispatches[0].list.load();
     const encoder = raw.createCommandEncoder();
     // Timestamps belong to passes, so a profile needs a pass for each dispatch.
     for (const group of profiler ? dispatches.map((dispatch) => [dispatch]) : [dispatches]) {
@@ -105,7 +90,5 @@ export class Commands {
 
 /** Queues dispatches that are needed once. */
 export async function submit(device: Device, dispatches: readonly Dispatch[]): Promise<void> {
-  const commands = await Commands.bind(device, dispatches);
-  commands.submit();
-  commands.free();
+  (await Commands.bind(device, dispatches)).submit();
 }

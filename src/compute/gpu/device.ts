@@ -2,6 +2,7 @@
 import { InputError, messageOf } from '../../base/errors.ts';
 import type { Arithmetic } from '../processor.ts';
 import { type MatrixShape, matrixShape, NEEDS } from './arithmetic.ts';
+import { Bindings, PARAMS_BYTES } from './bindings.ts';
 import { nudged } from './firefox.ts';
 import { type Kernel, kernelCode } from './kernel.ts';
 import { type Tuning, untuned } from './tiling.ts';
@@ -49,6 +50,7 @@ export class Device {
   readonly arithmetic: Arithmetic;
   readonly matrices?: MatrixShape;
   readonly submitSeconds: number;
+  readonly bindings: Bindings;
   /** The tiles that its products use. See tune.ts. */
   tuning: Tuning;
   /** Bytes held now, and the most ever held. */
@@ -95,6 +97,8 @@ export class Device {
       this.loss = new DeviceLost(`The GPU was lost: ${message}`);
     });
     for (const scope of ERROR_SCOPES) raw.pushErrorScope(scope);
+    const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
+    this.bindings = new Bindings(raw, this.counted(raw.createBuffer({ size: PARAMS_BYTES, usage })));
   }
 
   /** A buffer of zeros, for kernels to read and write unless another usage is given. */
@@ -102,11 +106,7 @@ export class Device {
     const size = Math.max(32, Math.ceil(bytes / 16) * 16);
     if (size > this.maxBufferBytes)
       throw new OutOfMemory(`A buffer of ${size} bytes is over this GPU's limit of ${this.maxBufferBytes}.`);
-    const buffer = this.raw.createBuffer({ size, usage: usage | GPUBufferUsage.COPY_DST });
-    this.buffers.add(buffer);
-    this.memory.held += size;
-    this.memory.peak = Math.max(this.memory.peak, this.memory.held);
-    return buffer;
+    return this.counted(this.raw.createBuffer({ size, usage: usage | GPUBufferUsage.COPY_DST }));
   }
 
   upload(data: ArrayBufferView): GPUBuffer {
@@ -167,6 +167,13 @@ export class Device {
     this.free(...this.buffers);
     this.pipelines.clear();
     this.raw.destroy();
+  }
+
+  private counted(buffer: GPUBuffer): GPUBuffer {
+    this.buffers.add(buffer);
+    this.memory.held += buffer.size;
+    this.memory.peak = Math.max(this.memory.peak, this.memory.held);
+    return buffer;
   }
 
   /** It has a scope of its own, so that it never takes the errors of other work. */

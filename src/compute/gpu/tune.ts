@@ -68,7 +68,6 @@ const timeProduct: Timer = (device, shape, tuning, seconds = TIMING_SECONDS / 2)
       );
       const submitted = performance.now();
       commands.submit();
-      commands.free();
       await device.finish();
       device.speed = (repeats * flop) / (Math.max(1, performance.now() - submitted) / 1000);
     }

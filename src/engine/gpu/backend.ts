@@ -10,7 +10,7 @@ import { prepareTuning } from '../../compute/gpu/tune.ts';
 import type { ModelSpec, Weights } from '../../model/types.ts';
 import { countParameters } from '../../model/weights.ts';
 import { type Backend, type Capacity, Interrupted, type Sequence, type Wave } from '../backend.ts';
-import { splitRows } from '../batches.ts';
+import { concatenate, splitRows } from '../batches.ts';
 import type { EngineOptions, LensRead } from '../types.ts';
 import { SpareCache } from './cache.ts';
 import { readLens } from './head.ts';
@@ -52,6 +52,7 @@ function megabytes(bytes: number): string {
 }
 
 export class GpuBackend implements Backend {
+  private readonly flopAToken: number;
   private model?: DeviceModel;
   private workspace?: Workspace;
   private readonly spareCache = new SpareCache();
@@ -73,7 +74,9 @@ export class GpuBackend implements Backend {
     readonly weights: Weights,
     private readonly gpu: GPU,
     private readonly options: GpuOptions,
-  ) {}
+  ) {
+    this.flopAToken = 2 * countParameters(weights);
+  }
 
   /** Another object after a loss. */
   get device(): Device {
@@ -82,12 +85,11 @@ export class GpuBackend implements Backend {
 
   capacity(): Capacity {
     const { tokens, slots } = this.placed().workspace;
-    const parameters = countParameters(this.weights);
     const steps = (rows: number): number => {
-      const seconds = (2 * parameters * rows) / this.device.speed;
+      const seconds = (this.flopAToken * rows) / this.device.speed;
       return Math.max(1, Math.min(MOST_STEPS, Math.floor(DECODE_SECONDS / seconds)));
     };
-    return { tokens, slots, steps, blocksAMove: this.blocksAMove };
+    return { tokens, slots, steps, scores: true, blocksAMove: this.blocksAMove };
   }
 
   open(sequences: readonly Sequence[]): Promise<Wave> {
@@ -125,15 +127,15 @@ export class GpuBackend implements Backend {
   }
 
   lens(residuals: Float32Array, read: LensRead): Promise<Float32Array> {
-    return this.computed(0, (model, workspace) =>
-      readLens(model, workspace, splitRows(residuals, this.spec.width), read),
-    );
+    return this.computed(0, (model, workspace) => readLens(model, workspace, residuals, read));
   }
 
   divergence(residuals: Float32Array, reference: Float32Array): Promise<Float32Array> {
     const references = splitRows(reference, this.spec.width);
     const pairs = splitRows(residuals, this.spec.width).flatMap((row, index) => [row, references[index]]);
-    return this.computed(0, (model, workspace) => readLens(model, workspace, pairs, { kind: 'divergence' }));
+    return this.computed(0, (model, workspace) =>
+      readLens(model, workspace, concatenate(pairs), { kind: 'divergence' }),
+    );
   }
 
   close(): Promise<void> {
@@ -153,7 +155,7 @@ export class GpuBackend implements Backend {
       ]);
       if (tune) {
         await tune();
-        const blockSeconds = (2 * countParameters(this.weights)) / this.spec.layers / device.speed;
+        const blockSeconds = this.flopAToken / this.spec.layers / device.speed;
         this.blocksAMove = (MOVE_SECONDS * this.spec.width) / blockSeconds;
       }
       this.stature = this.model ? 1 : statureOf(device);

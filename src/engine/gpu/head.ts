@@ -6,6 +6,7 @@ import { floatBits } from '../../compute/gpu/kernel.ts';
 import { matmul, tileCount } from '../../compute/gpu/matmul.ts';
 import { chooseTiling } from '../../compute/gpu/tiling.ts';
 import type { DecodeRow } from '../backend.ts';
+import { splitRows } from '../batches.ts';
 import type { LensRead } from '../types.ts';
 import { finalNorm } from './forward.ts';
 import { packRows } from './layout.ts';
@@ -15,9 +16,10 @@ import type { Workspace } from './workspace.ts';
 
 /** A divergence takes two residuals for each reading: the edited one, then its reference. */
 export type Reduction = LensRead | { kind: 'divergence' };
+type Kind = Reduction['kind'] | 'scores';
 
 /** As shaders/head/lens.wgsl numbers them. */
-const KINDS: Reduction['kind'][] = ['logits', 'top', 'logprobs', 'entropy', 'divergence'];
+const KINDS: Kind[] = ['logits', 'top', 'logprobs', 'entropy', 'divergence', 'scores'];
 
 export interface Choice {
   rows: readonly DecodeRow[];
@@ -52,13 +54,37 @@ export function chooseTokens(
   });
 }
 
-/** From `normed` into `scratch`. */
-export function logitsOf(
-  { device, head }: DeviceModel,
-  { normed, scratch, narrowed }: Workspace,
-  rows: number,
+export interface Lens {
+  kind: Kind;
+  readings: number;
+  columns: number;
+  /** Normalised residuals, the tokens that are asked about, and room for `[readings][columns]`. */
+  input: GPUBuffer;
+  tokens: GPUBuffer;
+  output: GPUBuffer;
+}
+
+/** As many readings at a time as the scratch buffer has room for their logits. */
+export function throughHead(
+  { device, head, layout, kernels }: DeviceModel,
+  { scratch, narrowed }: Workspace,
+  { kind, readings, columns, input, tokens, output }: Lens,
 ): Dispatch[] {
-  return matmul(device, { input: normed, rows, weights: head, output: scratch, narrowed, label: 'head' });
+  const rowsEach = kind === 'divergence' ? 2 : 1;
+  const atOnce = Math.floor(scratch.size / 4 / layout.logits / rowsEach);
+  return range(0, readings, atOnce).flatMap((first): Dispatch[] => {
+    const count = Math.min(atOnce, readings - first);
+    const [rows, skip] = [count * rowsEach, first * rowsEach];
+    return [
+      ...matmul(device, { input, rows, skip, weights: head, output: scratch, narrowed, label: 'head' }),
+      {
+        kernel: kernels.lens,
+        params: [KINDS.indexOf(kind), columns, floatBits(Number.NaN), first],
+        buffers: [scratch, tokens, output],
+        grid: [count],
+      },
+    ];
+  });
 }
 
 function columnsOf(reduction: Reduction, vocabulary: number): number {
@@ -67,41 +93,41 @@ function columnsOf(reduction: Reduction, vocabulary: number): number {
   return reduction.kind === 'logprobs' ? reduction.tokens.length : 1;
 }
 
-/** Gives `[readings * columns]`. */
+/** `residuals` is `[rows][width]`. Gives `[readings * columns]`. */
 export function readLens(
   model: DeviceModel,
   workspace: Workspace,
-  residuals: readonly Float32Array[],
+  residuals: Float32Array,
   reduction: Reduction,
 ): Promise<Float32Array> {
   const { device, spec, layout } = model;
-  const { stream, scratch } = workspace;
+  const { stream, normed, scratch } = workspace;
   const rowsEach = reduction.kind === 'divergence' ? 2 : 1;
   const columns = columnsOf(reduction, spec.vocabulary);
-  const readings = residuals.length / rowsEach;
-  const fitting = Math.min(workspace.tokens, scratch.size / 4 / Math.max(layout.logits, columns));
-  const atOnce = Math.max(1, Math.min(readings, Math.floor(fitting / rowsEach)));
+  const readings = residuals.length / spec.width / rowsEach;
+  const inRound = Math.max(1, Math.floor(Math.min(readings, workspace.tokens / rowsEach, scratch.size / 4 / columns)));
 
   return withArena(device, async (arena) => {
     const noEdits = uploadPrograms(arena, spec, []);
     const tokens = arena.upload(Uint32Array.from(reduction.kind === 'logprobs' ? reduction.tokens : []));
-    const output = arena.buffer(4 * atOnce * columns);
+    const output = arena.buffer(4 * inRound * columns);
     const values = new Float32Array(readings * columns);
-    for (const first of range(0, readings, atOnce)) {
-      const count = Math.min(atOnce, readings - first);
-      const rows = residuals.slice(first * rowsEach, (first + count) * rowsEach);
-      device.write(stream, packRows(rows, layout.stream));
+    for (const start of range(0, readings, inRound)) {
+      const count = Math.min(inRound, readings - start);
+      const rows = residuals.subarray(start * rowsEach * spec.width, (start + count) * rowsEach * spec.width);
+      device.write(stream, spec.width === layout.stream ? rows : packRows(splitRows(rows, spec.width), layout.stream));
       await submit(device, [
-        finalNorm({ model, workspace, tokens: rows.length }, noEdits),
-        ...logitsOf(model, workspace, rows.length),
-        {
-          kernel: model.kernels.lens,
-          params: [KINDS.indexOf(reduction.kind), columns, floatBits(Number.NaN)],
-          buffers: [scratch, tokens, output],
-          grid: [count],
-        },
+        finalNorm({ model, workspace, tokens: count * rowsEach }, noEdits),
+        ...throughHead(model, workspace, {
+          kind: reduction.kind,
+          readings: count,
+          columns,
+          input: normed,
+          tokens,
+          output,
+        }),
       ]);
-      values.set(new Float32Array(await device.read(output, 4 * count * columns)), first * columns);
+      values.set(new Float32Array(await device.read(output, 4 * count * columns)), start * columns);
     }
     return values;
   });

@@ -6,7 +6,7 @@ import { Commands, type Dispatch, submit } from '../../compute/gpu/commands.ts';
 import type { DecodeRow, Pass, SpanOutput } from '../backend.ts';
 import { allocateCache } from './cache.ts';
 import { forward } from './forward.ts';
-import { chooseTokens, logitsOf } from './head.ts';
+import { chooseTokens, throughHead } from './head.ts';
 import { packRows } from './layout.ts';
 import type { DeviceModel } from './model.ts';
 import { Reader } from './reader.ts';
@@ -55,9 +55,11 @@ export function prefill(state: WaveState, { spans, entry, lastLayer }: Pass): Pr
   const { device } = model;
   const rows: DecodeRow[] = [];
   const choosing: number[] = [];
-  for (const { sequence, position, tokens, choose } of spans) {
+  const scoring: number[] = [];
+  for (const { sequence, position, tokens, score = [], choose } of spans) {
     for (const [offset, token] of tokens.entries())
       rows.push({ sequence, position: position + offset, token, sampling: choose?.sampling });
+    for (const place of score.keys()) scoring.push(rows.length - score.length + place);
     if (choose) choosing.push(rows.length - 1);
   }
   device.write(workspace.rows, packTokens(rows, tables.programs));
@@ -71,20 +73,32 @@ export function prefill(state: WaveState, { spans, entry, lastLayer }: Pass): Pr
     );
     if (entry) blocks.unshift(enter(state, reader, entry.residuals));
     const chosen = arena.buffer(4 * choosing.length);
+    const scores = scoring.length > 0 ? arena.buffer(4 * scoring.length) : undefined;
     const head: Dispatch[] = [];
+    if (scores) {
+      const tokens = arena.upload(Uint32Array.from(spans.flatMap(({ score = [] }) => score)));
+      const lens = { readings: scoring.length, columns: 1, input: workspace.products, tokens, output: scores };
+      head.push(reader.gather(scoring, workspace.normed, workspace.products));
+      head.push(...throughHead(model, workspace, { kind: 'scores', ...lens }));
+    }
     if (choosing.length > 0) {
       const last = choosing.map((token) => rows[token]);
       const table = arena.upload(packTokens(last, tables.programs));
       head.push(reader.gather(choosing, workspace.normed, workspace.products));
       head.push(...chooseTokens(model, workspace, { rows: last, input: workspace.products, table, chosen }));
     }
-    const tokens = await measured(model, [...blocks, ...head], 1, async () => {
+    const [tokens, values] = await measured(model, [...blocks, ...head], 1, async () => {
       await reader.run(blocks);
       await submit(device, head);
-      return new Int32Array(await device.read(chosen));
+      const scored = scores && new Float32Array(await device.read(scores));
+      return [scored && choosing.length === 0 ? [] : new Int32Array(await device.read(chosen)), scored] as const;
     });
-    let next = 0;
-    return spans.map(({ choose }, span) => ({ readings: reader.readings[span], next: choose && tokens[next++] }));
+    let [next, end] = [0, 0];
+    return spans.map(({ choose, score }, span) => {
+      end += score?.length ?? 0;
+      const own = score && values?.subarray(end - score.length, end);
+      return { readings: reader.readings[span], scores: own, next: choose && tokens[next++] };
+    });
   });
 }
 
@@ -103,7 +117,14 @@ export function precompile(model: DeviceModel, workspace: Workspace): void {
     return [
       ...forward({ model, workspace, tables, tokens, keys: 0 }, model.spec.layers - 1),
       ...chooseTokens(model, workspace, { rows, input, table, chosen: table }),
-      ...logitsOf(model, workspace, tokens),
+      ...throughHead(model, workspace, {
+        kind: 'scores',
+        readings: tokens,
+        columns: 1,
+        input,
+        tokens: table,
+        output: table,
+      }),
     ];
   });
   cache.arena.free();
@@ -124,7 +145,6 @@ export function decode(state: WaveState, rows: readonly DecodeRow[], steps: numb
     const step = await Commands.bind(device, dispatches);
     const tokens = await measured(model, dispatches, steps, async () => {
       for (let taken = 0; taken < steps; taken++) step.submit();
-      step.free();
       return new Int32Array(await device.read(chosen));
     });
     return rows.map((_, row) => [...tokens.subarray(row * steps, (row + 1) * steps)]);

@@ -73,7 +73,8 @@ export class Reader implements Watcher {
   /** Copies these tokens' rows of `from` to the first rows of `to`. */
   gather(tokens: readonly number[], from: GPUBuffer, to: GPUBuffer): Dispatch {
     const stride = this.model.layout.stream;
-    const words = tokens.flatMap((token, row) => [token, row * stride, 0, -stride]);
+    const words: number[] = [];
+    for (const [row, token] of tokens.entries()) words.push(token, row * stride, 0, -stride);
     return this.copy(this.upload(words, to), from, stride);
   }
 

@@ -8,11 +8,21 @@ export const ROW_BYTES = 36;
 /** Each row's chosen tokens will go to `[row][steps]`. */
 export function packTokens(rows: readonly DecodeRow[], programs: ProgramTable, steps = 1): Uint32Array {
   const words = new Uint32Array((rows.length * ROW_BYTES) / 4);
-  for (const [index, { token, position, sequence, sampling }] of rows.entries()) {
-    const { shared, own, program } = sequence;
-    const place = [shared.start, shared.length, own.start, programs.starts.get(program) ?? 0];
-    const choice = [sampling?.seed ?? 0, floatBits(sampling?.temperature ?? 0), index * steps];
-    words.set([token, position, ...place, ...choice], (index * ROW_BYTES) / 4);
-  }
+  let at = 0;
+  rows.forEach(({ token, position, sequence: { shared, own, program }, sampling }, index) => {
+    const [start, temperature] = [programs.starts.get(program) ?? 0, floatBits(sampling?.temperature ?? 0)];
+    const row = [
+      token,
+      position,
+      shared.start,
+      shared.length,
+      own.start,
+      start,
+      sampling?.seed ?? 0,
+      temperature,
+      index * steps,
+    ];
+    for (const word of row) words[at++] = word;
+  });
   return words;
 }

@@ -3,6 +3,7 @@ import { groups, least, sum } from 'd3';
 import { addScaled } from '../../stats/vectors.ts';
 import type { Backend, PassRead, SpanTap } from '../backend.ts';
 import { concatenate, splitRows } from '../batches.ts';
+import { siteIndex } from '../sites.ts';
 import type { Reading } from '../types.ts';
 import { NonFinite } from './non-finite.ts';
 import type { PlannedSpan } from './plan.ts';
@@ -31,6 +32,31 @@ export function tapsIn({ placed: { row, reply }, start, end }: PlannedSpan): Pen
     const read: PassRead = isReducedInPass(wanted) ? wanted : { kind: 'vectors', columns };
     return count > 0 ? { site, when, count, whole, read, wanted, reading: reply.readings[i], row } : [];
   });
+}
+
+/** Sets apart a likelihood of the model's own output, as the tokens that a span is to `score`. */
+export function toScore(
+  { placed, end }: PlannedSpan,
+  taps: PendingTap[],
+  layers: number,
+): { taps: PendingTap[]; scored?: PendingTap; score?: readonly number[] } {
+  const output = siteIndex({ kind: 'resid_post', layer: layers - 1 });
+  for (const tap of taps) {
+    const { wanted, site, when, whole, count } = tap;
+    if (wanted.kind !== 'likelihood' || site !== output || when !== 'after') continue;
+    const reached = whole - (placed.row.tokens.length - end);
+    return {
+      taps: taps.filter((other) => other !== tap),
+      scored: tap,
+      score: wanted.tokens.slice(reached - count, reached),
+    };
+  }
+  return { taps };
+}
+
+export function takeScores({ reading, row }: PendingTap, scores: Float32Array): void {
+  if (!allFinite(scores)) throw new NonFinite(row);
+  for (const score of scores) reading.push(Float32Array.of(score));
 }
 
 /** No sum of finite f32 overflows a double. */

@@ -4,7 +4,7 @@ import { cut, evenSize } from '../batches.ts';
 import type { Reply } from '../types.ts';
 import { NonFinite } from './non-finite.ts';
 import { type PlacedRow, type PlannedSpan, type PlannedWave, planPasses } from './plan.ts';
-import { takeReadings, tapsIn } from './readings.ts';
+import { takeReadings, takeScores, tapsIn, toScore } from './readings.ts';
 import type { Row } from './rows.ts';
 import type { Turn } from './turns.ts';
 
@@ -41,19 +41,24 @@ export async function runWave(plan: PlannedWave, { backend, turn, finish, onPass
   }
 
   async function prefill(wave: Wave, planned: readonly PlannedSpan[]): Promise<void> {
-    const taps = planned.map(tapsIn);
+    const { scores } = backend.capacity();
+    const asked = planned.map((span) =>
+      scores ? toScore(span, tapsIn(span), backend.spec.layers) : { taps: tapsIn(span) },
+    );
     const spans = planned.map(({ placed: { row, sequence }, start, end }, i) => ({
       sequence,
       position: start,
       tokens: row.tokens.slice(start, end),
-      taps: taps[i],
+      taps: asked[i].taps,
+      score: asked[i].score,
       choose: end === row.tokens.length && row.generate > 0 ? { sampling: row.sampling } : undefined,
     }));
     const outputs = await wave.prefill({ spans, entry: entryOf(planned), lastLayer: plan.lastLayer });
-    const read = outputs.flatMap(({ readings }, i) => readings.map((values, j) => ({ ...taps[i][j], values })));
+    const read = outputs.flatMap(({ readings }, i) => readings.map((values, j) => ({ ...asked[i].taps[j], values })));
     await takeReadings(backend, read);
     for (const [i, { placed, end }] of planned.entries()) {
-      const { next } = outputs[i];
+      const [{ next, scores }, { scored }] = [outputs[i], asked[i]];
+      if (scored && scores) takeScores(scored, scores);
       if (end === placed.row.tokens.length) accept(placed, next === undefined ? [] : [next]);
       else placed.row.onProgress?.(end);
     }
