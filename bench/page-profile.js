@@ -5,7 +5,7 @@
 
 /** A sample counts towards the innermost of these functions on its stack. */
 const SHARES = {
-  'reply cache': /^(keysOf|lookUp|write|addAndEvict|saveReplies|promisifyRequest)$/,
+  'reply cache': /^(keysOf|lookUp|addAndEvict|saveReplies|promisifyRequest)$/,
   hashing: /^(hashValue|hashBytes|hashFiles|hashFile|inputHashes)$/,
   'checking requests': /^(parseRequests|validate)$/,
   tokenising: /^(promptTokens|ModelTokenizer|decode)$/,

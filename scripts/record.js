@@ -1,6 +1,7 @@
 /**
  * Records the gallery from real weights, after a build: `npm run record -- [NAME...] [--memory 16GiB]`. With no name it records
  * all, which needs a GPU. `--size` and `--set` go to `yantra run`, for a smaller recording on a CPU.
+ * A recording keeps its model's commit: delete its file to take the latest.
  * Replies are cached, so a second run, or a notebook that shares cells with another, costs little.
  */
 import { execFileSync } from 'node:child_process';
@@ -27,7 +28,7 @@ function yantra(...args) {
 }
 
 const given = Object.entries(values).flatMap(([name, own]) => [own].flat().map((value) => `--${name}=${value}`));
-const run = (preset, ...flags) => ({ record: () => yantra('run', preset, ...flags, ...given) });
+const run = (preset, ...flags) => ({ record: (pin) => yantra('run', preset, ...flags, ...given, ...pin) });
 const onOlmo = (preset, ...flags) => run(preset, '--model', OLMO, '--prompts', 'harmful', ...flags);
 const powered = (model, prompts) => run('dose-response', '--model', model, '--prompts', prompts, '--size', 'powered');
 const compared = (...parts) => ({ parts, record: () => yantra('compare', ...parts.map(pathOf)) });
@@ -69,7 +70,8 @@ const GALLERY = {
 };
 
 function record(name) {
-  const notebook = GALLERY[name].record();
+  const revision = existsSync(pathOf(name)) && readNotebook(readFileSync(pathOf(name))).model.revision;
+  const notebook = GALLERY[name].record(revision ? ['--revision', revision] : []);
   for (const { result } of notebook.cells) if (result) result.provenance.recorded = true;
   writeFileSync(pathOf(name), writeNotebook({ ...notebook, title: GALLERY[name].title ?? notebook.title }));
 }

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 from transformers import AutoTokenizer, LlamaForCausalLM
 
 FOLDER = Path(__file__).resolve().parent
@@ -18,7 +18,8 @@ sys.path.insert(0, str(FOLDER.parent))
 from baseline import generate, sweep_rows
 
 torch.set_grad_enabled(False)
-files = snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["config.json", "tokenizer*", "*.safetensors"])
+for name in ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"]:
+    files = Path(hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", name)).parent
 
 start = time.perf_counter()
 AutoTokenizer.from_pretrained(files)

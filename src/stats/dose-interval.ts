@@ -1,5 +1,5 @@
 /** How uncertain one curve's EC50 is, with its direction held fixed. */
-import { quantile, randomBinomial, range, scaleLinear, sum } from 'd3';
+import { interpolateNumber, minIndex, randomBinomial, range, scaleLinear, sum } from 'd3';
 import { pause } from '../base/waiting.ts';
 import {
   crossingOf,
@@ -13,7 +13,7 @@ import {
   riseOf,
 } from './dose.ts';
 import { type Interval, percentileInterval, resample } from './intervals.ts';
-import type { Logistic } from './logistic-fit.ts';
+import { type Logistic, STEEPEST } from './logistic-fit.ts';
 import type { Rng } from './random.ts';
 
 export interface DoseBand {
@@ -36,7 +36,7 @@ const BAND_STEPS = 60;
 const MANY_DOSES = 41;
 
 /**
- * The EC50s that one curve leaves open. With no dose on its rise, that is anywhere between two doses. With one, the slope
+ * The two ends of the EC50s that one curve leaves open. With no dose on its rise, that is anywhere between two doses. With one, the slope
  * is still unknown: from a sharp step at that dose to a straight line across the gap.
  *
  * A curve that rises too little still counts, or the interval would narrow just where it should widen. One that does not
@@ -49,8 +49,12 @@ function leftOpen({ fit, rates }: Refit, doses: readonly number[]): Interval {
   if (crossing.onRise === 0) return crossing.doses;
   const half = halfwayDose(fit, doses);
   if (crossing.onRise > 1) return [half, half];
-  const straight = scaleLinear(crossing.rates, crossing.doses).clamp(true)(logistic(fit, half));
-  return [Math.min(half, straight), Math.max(half, straight)];
+  const halfway = logistic(fit, half);
+  const straight = scaleLinear(crossing.rates, crossing.doses).clamp(true)(halfway);
+  // The fit cannot be steeper than its bound, and the truth can.
+  const isSteepest = fit.slope * (highest - doses[0]) > 0.998 * STEEPEST;
+  const nearer = crossing.doses[minIndex(crossing.rates, (rate) => Math.abs(rate - halfway))];
+  return [isSteepest ? nearer : half, straight];
 }
 
 /** Gives a function that draws a set of rates and fits it. Small samples repeat themselves, and a repeat is fitted once. */
@@ -72,12 +76,10 @@ function intervalOver(
   doses: readonly number[],
 ): Interval | null {
   if (ec50 === null) return null;
-  const open = resampled.map((refit) => leftOpen(refit, doses));
-  const [low, high] = between ?? [ec50, ec50];
-  return [
-    Math.min(low, quantile(open, 0.025, ([end]) => end) ?? low),
-    Math.max(high, quantile(open, 0.975, ([, end]) => end) ?? high),
-  ];
+  // Each resample stands for one of the EC50s that it leaves open. They are in random order, so even steps spread them evenly.
+  const ec50s = resampled.map((refit, i) => interpolateNumber(...leftOpen(refit, doses))((i + 0.5) / resampled.length));
+  const [[low, high], [lowest, highest]] = [between ?? [ec50, ec50], percentileInterval(ec50s)];
+  return [Math.min(low, lowest), Math.max(high, highest)];
 }
 
 /** EC50's interval when only counts are known: each dose's count is redrawn from its binomial. Null without an EC50. */

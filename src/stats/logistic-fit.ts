@@ -21,7 +21,8 @@ interface Candidate extends Logistic {
   error: number;
 }
 
-const BOUNDS = { midpoint: [0, 1], slope: [0, 200], floor: [-0.2, 0.6], ceiling: [0.3, 1.2] } as const;
+export const STEEPEST = 200;
+const BOUNDS = { midpoint: [0, 1], slope: [0, STEEPEST], floor: [-0.2, 0.6], ceiling: [0.3, 1.2] } as const;
 const PARAMETERS = ['midpoint', 'slope', 'floor', 'ceiling'] as const;
 const GRID_SLOPES = [1, 2.5, 5, 9, 15, 25, 42, 70, 120, 200];
 const BASINS = 3;
