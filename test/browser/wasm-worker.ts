@@ -1,11 +1,13 @@
-/** Answers requests with the `cpu` back end, as the lab's worker would. */
+/** Answers requests with the `cpu` back end, as the lab's worker would. With none, it describes the model. */
 import { browserProcessor, detectWebGpu } from '../../src/compute/browser.ts';
 import { openEngine } from '../../src/engine/open.ts';
 import { openBrowserModel } from '../../src/model/browser/open.ts';
 
 async function answer({ files, input }) {
   const processor = await browserProcessor('cpu');
-  const engine = await openEngine(await openBrowserModel(files), processor);
+  const checkpoint = await openBrowserModel(files);
+  if (!input) return checkpoint.info;
+  const engine = await openEngine(checkpoint, processor);
   const replies = await engine.run(input);
 
   // A message sent in the middle of a long run must be heard.

@@ -158,6 +158,17 @@ describe('a shortage of memory', () => {
   });
 });
 
+test('a wave takes over the cache of the wave before, whatever that left in it', async () => {
+  const { gpu, run, expectAnswers } = await start();
+  const wild = [{ kind: 'add', layer: 0, vector: new Float32Array(checkpoint.spec.width).fill(3e38) }];
+  await expect(run([{ tokens: Array(400).fill(5), edits: [...wild, ...wild], generate: 1 }])).rejects.toThrow(
+    /non-finite/,
+  );
+  const held = gpu.held();
+  await expectAnswers();
+  expect(gpu.held()).toBe(held);
+});
+
 test('runs keep no memory for long, and closing frees the model', async () => {
   const { gpu, backend, expectAnswers } = await start();
   const idle = gpu.held();

@@ -1,5 +1,6 @@
 /** Work that has no measure of its progress. The page says what it waits for, and offers Cancel. */
 import { create } from 'zustand';
+import { untilAborted } from '../../base/waiting.ts';
 
 export interface Errand {
   label: string;
@@ -28,8 +29,7 @@ export function waitFor<Value>(errand: Errand, work: (signal: AbortSignal) => Pr
   errandCalled(errand.job)?.cancel?.();
   const controller = new AbortController();
   const { signal } = controller;
-  const cancelled = new Promise<never>((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
-  return runErrand({ ...errand, cancel: () => controller.abort() }, () => Promise.race([work(signal), cancelled]));
+  return runErrand({ ...errand, cancel: () => controller.abort() }, () => untilAborted(work(signal), signal));
 }
 
 export function errandCalled(job: string): Errand | undefined {
