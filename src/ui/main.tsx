@@ -21,7 +21,8 @@ function finishTyping(): void {
   (document.activeElement as HTMLElement | null)?.blur();
 }
 
-addEventListener('hashchange', followAddress);
+// A first save may rewrite the address before this event is heard.
+addEventListener('hashchange', ({ newURL }) => followAddress(new URL(newURL).hash));
 addEventListener('beforeunload', (event) => {
   finishTyping();
   if (hasUnsavedWork()) event.preventDefault();

@@ -75,6 +75,17 @@ test('typing, titles and deleted cells are kept, and “Saved” is true', async
   await page.getByText('Saved in this browser').waitFor();
 });
 
+test('a new address is followed even if a save rewrites it before the page hears of it', async () => {
+  const page = await site.open('#preset=blank');
+  await button(page, 'Add a cell').waitFor();
+  await page.evaluate(() => {
+    location.hash = '#preset=dose-response';
+    history.replaceState(null, '', '#preset=blank');
+  });
+  await cell(page, 'dose').waitFor();
+  expect(page.url()).toMatch(/#preset=dose-response$/);
+});
+
 test('a click that ends typing is not lost, and refused text stops a run', async () => {
   const page = await site.open('#gallery=falsification');
   await page.getByText('Lock your hypotheses').click();

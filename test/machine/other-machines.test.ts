@@ -58,7 +58,15 @@ test('Firefox, which notices finished work only when something is submitted, is 
     submit: vi.fn(() => waiting.shift()?.()),
     onSubmittedWorkDone: () => new Promise((resolve) => waiting.push(resolve)),
   };
-  const raw = { queue, limits: {}, lost: new Promise(() => {}), pushErrorScope() {}, popErrorScope: async () => null };
+  vi.stubGlobal('GPUBufferUsage', {});
+  const raw = {
+    queue,
+    createBuffer: () => ({ size: 0 }),
+    limits: {},
+    lost: new Promise(() => {}),
+    pushErrorScope() {},
+    popErrorScope: async () => null,
+  };
   const adapter = { info: {}, features: new Set(), limits: {}, requestDevice: async () => raw };
   await (await Device.open({ requestAdapter: async () => adapter })).finish();
   expect(queue.submit.mock.calls).toEqual([[[]]]);

@@ -102,9 +102,9 @@ export async function readNotebookFile(file: File): Promise<Notebook> {
 }
 
 /** Opens what the address bar names. A bad address is reported, and the page stays where it was. */
-export async function followAddress(): Promise<void> {
+export async function followAddress(fragment = location.hash): Promise<void> {
   try {
-    await openAddress(location.hash);
+    await openAddress(fragment);
   } catch (error) {
     tellFault(error);
     // A later address has taken over.
