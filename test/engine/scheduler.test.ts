@@ -72,6 +72,11 @@ describe('work that is saved', () => {
     const edits = range(4).map((phase) => [add(1, { vector: wavy(width, phase + 1) })]);
     await late.run(edits.map((edits) => ({ tokens: prompt(0), edits, taps: [vectors(2)] })));
     expect(late.spy.work()).toBe(8 * 2 + 4 * 8);
+
+    // Where blocks are quicker than moving a residual, the rows go through them all.
+    const quick = open({ blocksAMove: 3 });
+    await quick.run(edits.map((edits) => ({ tokens: prompt(0), edits, taps: [vectors(2)] })));
+    expect(quick.spy.work()).toBe(4 * 8 * 3);
   });
 
   test('a sweep of patches runs its source once, and shares the blocks and positions before each patch', async () => {

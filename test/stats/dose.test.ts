@@ -101,6 +101,14 @@ describe("EC50's interval", () => {
     expectWithin(width(4) / width(400), 10, 0.2);
   });
 
+  test('reaches nearly to a dose on a step that is sharper than the fit can be', () => {
+    const doses = [0, 0.02, 0.04, 0.06, 0.08, 0.1, 0.2, 1];
+    const truth = { midpoint: 0.0415, slope: 1000, floor: 0, ceiling: 1 };
+    const outcomes = range(48).map((prompt) => doses.map((dose) => logistic(truth, dose) > (prompt + 0.5) / 48));
+    const [low, high] = bootstrapDose(doses, outcomes, createRng(0), 200).ec50;
+    expect(low < truth.midpoint && truth.midpoint < high && high < 0.06).toBe(true);
+  });
+
   test('covers a planted EC50, and the band covers the planted curve', () => {
     const truth = { midpoint: 0.5, slope: 12, floor: 0, ceiling: 1 };
     const { doses } = scipy.paper;
