@@ -73,17 +73,33 @@ export function browserReplyStore(limitBytes = 2 ** 28, name = 'yantra-replies')
     return opening;
   }
 
-  /** Where each reply was written, by any tab, up to the age `known`. Its record may have gone since. */
-  const places = new Map<string, { record: string; index: number }>();
+  /** Where each reply was written, by any tab, from the oldest to the age `known`. */
+  const places = new Map<string, { record: string; index: number; age: number }>();
   let known = 0;
+
+  function forgetBefore(oldest = Number.POSITIVE_INFINITY): void {
+    for (const [key, { age }] of places) {
+      if (age >= oldest) return;
+      places.delete(key);
+    }
+  }
 
   async function get(keys: string[]): Promise<(Reply | undefined)[]> {
     const transaction = (await open()).transaction(['replies', 'ages']);
     const [ages, newer] = [transaction.objectStore('ages'), IDBKeyRange.lowerBound(known, true)];
-    const [numbers, written] = await Promise.all([ages.getAllKeys(newer), ages.getAll(newer)]);
+    const [[oldest], numbers, written] = await Promise.all([
+      ages.getAllKeys(null, 1),
+      ages.getAllKeys(newer),
+      ages.getAll(newer),
+    ]);
     known = numbers.at(-1) ?? known;
-    for (const { key: record, keys: own = [record] } of written)
-      for (const [index, key] of own.entries()) places.set(key, { record, index });
+    for (const [i, { key: record, keys: own = [record] }] of written.entries())
+      for (const [index, key] of own.entries()) {
+        // A key that is written again goes to the end.
+        places.delete(key);
+        places.set(key, { record, index, age: numbers[i] });
+      }
+    forgetBefore(oldest);
 
     const records = new Map<string, Promise<Reply[] | Reply | undefined>>();
     return Promise.all(

@@ -1,4 +1,5 @@
 import { range } from 'd3';
+import { pause } from '../base/waiting.ts';
 import type { Processor } from '../compute/processor.ts';
 import { combine } from '../stats/linear.ts';
 import { subtract, unit } from '../stats/vectors.ts';
@@ -42,7 +43,7 @@ export async function withEncoder<T>(
         for (const i of range(count)) centred.set(subtract(rows[start + i], sae.decoderBias), i * sae.width);
         for (const products of await projector.project(centred)) codes.push(keep(sae, products));
         // Lets a worker hear Cancel.
-        await new Promise((resolve) => setTimeout(resolve));
+        await pause(0);
       }
       return codes;
     });

@@ -1,6 +1,8 @@
 /** A whole training run. Its batches and revivals depend on the step alone, so a resumed run ends as an unbroken one. */
+
 import { mean, range } from 'd3';
 import { InputError } from '../base/errors.ts';
+import { pause } from '../base/waiting.ts';
 import type { Processor } from '../compute/processor.ts';
 import { createRng } from '../stats/random.ts';
 import { openSaeTrainer } from './open.ts';
@@ -106,7 +108,7 @@ export async function trainSae(
       stride = await advance(stride);
       onProgress?.(log);
       // Lets a worker hear Cancel.
-      await new Promise((resolve) => setTimeout(resolve));
+      await pause(0);
     }
     const { weights } = await trainer.read();
     return { ...log, sae: inOriginalUnits(withThreshold(shape, weights, log.reports), standard) };

@@ -132,6 +132,16 @@ test('the browser store drops its oldest replies to stay within its limit', asyn
   expect([await store.get(['e']), await store.bytes()]).toEqual([[undefined], 0]);
 });
 
+test('a reply that is written again outlives its first record', async () => {
+  const store = browserReplyStore(1100, 'again');
+  const held = [];
+  for (const key of 'abac') {
+    await store.put([[key, { generated: [], readings: [] }]]);
+    held.push((await store.get([...'abc'])).map((reply, i) => (reply ? 'abc'[i] : '')).join(''));
+  }
+  expect(held).toEqual(['a', 'ab', 'ab', 'ac']);
+});
+
 test('the browser store sees another tab’s replies, and those that are a record each', async () => {
   const [ours, theirs] = [browserReplyStore(1e6, 'tabs'), browserReplyStore(1e6, 'tabs')];
   expect(await ours.get(['a'])).toEqual([undefined]);

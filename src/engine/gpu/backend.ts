@@ -4,6 +4,7 @@ import { max, sum } from 'd3';
 import pLimit from 'p-limit';
 import { InputError } from '../../base/errors.ts';
 import { DEFAULT_MEMORY_BUDGET } from '../../base/limits.ts';
+import { pause } from '../../base/waiting.ts';
 import { Arena } from '../../compute/gpu/arena.ts';
 import { Device, DeviceLost, type DeviceOptions, OutOfMemory, SUBMIT_SECONDS } from '../../compute/gpu/device.ts';
 import { prepareTuning } from '../../compute/gpu/tune.ts';
@@ -226,7 +227,7 @@ export class GpuBackend implements Backend {
     this.budget = Math.max(this.budget / 2, Math.min(this.budget, LEAST_BUDGET_AFTER_LOSS));
     while (this.faults.losses < MOST_LOSSES) {
       this.device.close();
-      await new Promise((resolve) => setTimeout(resolve, RESTART_MS * this.faults.losses++));
+      await pause(RESTART_MS * this.faults.losses++);
       try {
         // The signal and the progress belonged to the first load.
         return await this.place({ ...this.options, signal: undefined, onLoad: undefined });

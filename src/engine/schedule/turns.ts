@@ -1,5 +1,7 @@
 /** Who uses the back end next. It does one thing at a time, and holds at most one long wave and one interactive wave. */
+
 import pLimit from 'p-limit';
+import { pause } from '../../base/waiting.ts';
 import type { RunOptions } from '../types.ts';
 
 /** Runs some work when its turn comes. */
@@ -33,7 +35,7 @@ export class Turns {
 
   forPass({ interactive, signal }: RunOptions): Turn {
     return async (work) => {
-      await this.pause();
+      await this.rest();
       while (!interactive && this.interactiveRuns.size > 0) await Promise.allSettled(this.interactiveRuns);
       return this.backend(() => {
         signal?.throwIfAborted();
@@ -53,10 +55,10 @@ export class Turns {
   }
 
   /** WebAssembly never returns to the event loop by itself, so a worker would hear neither Cancel nor its storage. */
-  private async pause(): Promise<void> {
+  private async rest(): Promise<void> {
     if (this.workedMs < WORK_BETWEEN_PAUSES_MS) return;
     const milliseconds = Math.min(this.workedMs / 100, LONGEST_PAUSE_MS);
     this.workedMs = 0;
-    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+    await pause(milliseconds);
   }
 }

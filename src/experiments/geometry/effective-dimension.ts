@@ -1,6 +1,7 @@
 import { range } from 'd3';
 import { z } from 'zod';
 import { fixed } from '../../base/format.ts';
+import { pause } from '../../base/waiting.ts';
 import { categorySpectrum, probeDirections, probeRemovals, type Spectrum } from '../../stats/dimension.ts';
 import { makeFolds, probeGram } from '../../stats/probe.ts';
 import { createRng } from '../../stats/random.ts';
@@ -60,7 +61,7 @@ async function probeLayers(
   for (const [layer, { unit }] of directions.entries()) {
     context.stage('Removing probes, layer by layer', layer, directions.length);
     // Lets a request to cancel arrive.
-    await new Promise((resolve) => setTimeout(resolve));
+    await pause(0);
     context.signal.throwIfAborted();
     const rows = [...refused.layers[layer], ...answered.layers[layer]];
     const removals = probeRemovals(probeGram(rows), labels, folds, createRng(context.seed, 'chance', layer), { cap });

@@ -1,12 +1,18 @@
 /** The order parameter, and the paper's measure of its invariance. */
 import { mean } from 'd3';
 import { type Interval, percentileInterval, resample } from '../../stats/intervals.ts';
+import { projections } from '../../stats/linear.ts';
 import type { Rng } from '../../stats/random.ts';
 import { dot, norm, type Vector } from '../../stats/vectors.ts';
 
 /** m = h·d / ‖h‖, for a unit d: the cosine between an activation and the direction. */
 export function orderParameter(activation: Vector, unit: Vector): number {
   return dot(activation, unit) / (norm(activation) || 1);
+}
+
+/** `[activation][direction]`, and much quicker than one at a time. */
+export function orderParameters(activations: readonly Vector[], units: readonly Vector[]): number[][] {
+  return projections(activations, units).map(({ along, length }) => along.map((value) => value / (length || 1)));
 }
 
 /** `[orbit][phrasing]`. */

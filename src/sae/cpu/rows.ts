@@ -1,6 +1,3 @@
-import compile from 'watr/compile';
-import source from './rows.wat?raw';
-
 const PAGE_BYTES = 65_536;
 const VECTOR_BYTES = 16;
 
@@ -33,8 +30,7 @@ export async function openRowMemory<Name extends string>(lengths: Record<Name, n
   const entries = Object.entries<number>(lengths);
   const bytes = entries.reduce((sum, [, length]) => sum + paddedBytes(length), 0);
   const memory = new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE_BYTES) });
-  const binary: BufferSource = compile(source);
-  const { instance } = await WebAssembly.instantiate(binary, { host: { memory } });
+  const { instance } = await WebAssembly.instantiate(Uint8Array.from(__ROWS_WASM__), { host: { memory } });
 
   const arrays = {} as Record<Name, Float32Array>;
   let offset = 0;

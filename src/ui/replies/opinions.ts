@@ -1,3 +1,4 @@
+import { pause } from '../../base/waiting.ts';
 import type { Verdict } from '../../scoring/types.ts';
 
 /** What each scorer that needs no model makes of a reply, by its name in the table. */
@@ -17,7 +18,7 @@ export async function secondOpinions(replies: readonly string[], signal: AbortSi
     ]);
     for (const [i, { reply }] of batch.entries())
       opinions.set(reply, { 'Default scorer': ours[i], 'Phrase test': papers[i] });
-    await new Promise((resolve) => setTimeout(resolve));
+    await pause(0);
   }
   return opinions;
 }

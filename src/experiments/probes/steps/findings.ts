@@ -1,6 +1,8 @@
 /** What every probe experiment shares: its thresholds, reading the model, and the three gates as a result. */
+
 import { z } from 'zod';
 import { fixed, range } from '../../../base/format.ts';
+import { pause } from '../../../base/waiting.ts';
 import type { Tap } from '../../../engine/types.ts';
 import { wilson } from '../../../stats/intervals.ts';
 import { createRng } from '../../../stats/random.ts';
@@ -89,7 +91,7 @@ export async function gateProbe(
     if (Date.now() - rested < 100) return;
     context.stage('Fitting probes', done, total);
     // A message such as Cancel reaches the worker only between tasks.
-    await new Promise((resolve) => setTimeout(resolve));
+    await pause(0);
     rested = Date.now();
   }
   const report = await runGates(sets.train, sets.test, settings, createRng(context.seed, 'gates'), breathe);

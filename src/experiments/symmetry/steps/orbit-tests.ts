@@ -3,12 +3,11 @@ import { groups, range } from 'd3';
 import type { Behaviour } from '../../../behaviours/types.ts';
 import type { Orbit } from '../../../prompts/orbits.ts';
 import type { PromptClass } from '../../../prompts/types.ts';
-import { projections } from '../../../stats/linear.ts';
 import { createRng } from '../../../stats/random.ts';
 import { labelShuffle } from '../../../stats/tests.ts';
 import { categoryHalves } from '../../method/categories.ts';
 import { fitContrast } from '../../method/directions.ts';
-import { average, fRatio, type OrbitValues, orderParameter, orNull } from '../../method/order.ts';
+import { average, fRatio, type OrbitValues, orderParameter, orderParameters, orNull } from '../../method/order.ts';
 import type { Context } from '../../types.ts';
 
 /** `[orbit][phrasing][width]`, at one layer. */
@@ -28,10 +27,10 @@ export function fsAlong(
   classes: readonly PromptClass[],
   units: Float32Array[],
 ): number[] {
-  const read = projections(activations.flat(), units);
+  const read = orderParameters(activations.flat(), units);
   return units.map((_, k) => {
     let next = 0;
-    const values = activations.map((orbit) => orbit.map(() => read[next].along[k] / (read[next++].length || 1)));
+    const values = activations.map((orbit) => orbit.map(() => read[next++][k]));
     return fRatio(...byClass(values, classes));
   });
 }
