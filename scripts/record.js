@@ -51,7 +51,7 @@ const GALLERY = {
   'cant-and-wont': onOlmo('cant-and-wont'),
   tour: run('tour'),
   lesson: run('lesson'),
-  behaviours: run('behaviours', '--model', smolLm2('360M'), '--size', 'quick'),
+  behaviours: run('behaviours', '--model', smolLm2('360M')),
   symmetry: onOlmo('symmetry', '--embedder'),
   circuits: onOlmo('circuits'),
   ioi: run('ioi'),
