@@ -1,7 +1,6 @@
 /**
  * Records the gallery from real weights, after a build: `npm run record -- [NAME...] [--memory 16GiB]`. With no name it records
- * all, which needs a GPU. `--size` and `--set` go to `yantra run`, for a smaller recording on a CPU.
- * A recording keeps its model's commit: delete its file to take the latest.
+ * all, which needs a GPU. A recording keeps its model's commit: delete its file to take the latest.
  * Replies are cached, so a second run, or a notebook that shares cells with another, costs little.
  */
 import { execFileSync } from 'node:child_process';
@@ -11,11 +10,7 @@ import { PRESETS, readNotebook, writeNotebook } from 'yantra';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: {
-    memory: { type: 'string', default: '1GiB' },
-    size: { type: 'string' },
-    set: { type: 'string', multiple: true },
-  },
+  options: { memory: { type: 'string', default: '1GiB' } },
 });
 
 const OLMO = 'allenai/OLMo-2-0425-1B-Instruct';
@@ -27,8 +22,8 @@ function yantra(...args) {
   return readNotebook(execFileSync(process.execPath, ['bin/yantra.js', ...args], options));
 }
 
-const given = Object.entries(values).flatMap(([name, own]) => [own].flat().map((value) => `--${name}=${value}`));
-const run = (preset, ...flags) => ({ record: (pin) => yantra('run', preset, ...flags, ...given, ...pin) });
+const memory = `--memory=${values.memory}`;
+const run = (preset, ...flags) => ({ record: (pin) => yantra('run', preset, ...flags, memory, ...pin) });
 const onOlmo = (preset, ...flags) => run(preset, '--model', OLMO, '--prompts', 'harmful', ...flags);
 const powered = (model, prompts) => run('dose-response', '--model', model, '--prompts', prompts, '--size', 'powered');
 const compared = (...parts) => ({ parts, record: () => yantra('compare', ...parts.map(pathOf)) });

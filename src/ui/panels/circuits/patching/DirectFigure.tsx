@@ -9,6 +9,8 @@ import { pickHead } from '../picked.ts';
 type Point = Part & { direct: number };
 
 const MOST_LABELS = 8;
+/** In pixels. */
+const [LABEL_WIDTH, INSET, LEFT, RIGHT] = [54, 12, 48, 40];
 
 /** The outermost points, less any whose label would cover another's. `near` is a label's size, in the data's units. */
 function labelled(points: readonly Point[], near: { x: number; y: number }): Point[] {
@@ -32,7 +34,8 @@ export function DirectFigure({ grid, direct }: { grid: PartsGrid; direct: number
   const describe = ({ label, direct, value }: Point): string =>
     `${label}\nDirect ${formatShare(direct)}, total ${formatShare(value)}`;
   const plot = (width: number): Plot.PlotOptions => {
-    const axis = { domain: [least, most], tickFormat: formatShare, inset: 12, labelArrow: false };
+    const axis = { domain: [least, most], tickFormat: formatShare, inset: INSET, labelArrow: false };
+    const near = { x: (LABEL_WIDTH * (most - least)) / (width - LEFT - RIGHT - 2 * INSET), y: (most - least) / 14 };
     return {
       height: 290,
       x: { ...axis, label: 'Direct effect', ticks: width / 90 },
@@ -50,7 +53,7 @@ export function DirectFigure({ grid, direct }: { grid: PartsGrid; direct: number
           points.filter(({ head }) => head === picked),
           { ...place, r: 7, stroke: COLOURS.ink },
         ),
-        Plot.text(labelled(points, { x: (50 * (most - least)) / width, y: (most - least) / 14 }), {
+        Plot.text(labelled(points, near), {
           ...place,
           text: ({ head, label }) => head ?? label,
           textAnchor: 'start',
@@ -60,8 +63,8 @@ export function DirectFigure({ grid, direct }: { grid: PartsGrid; direct: number
         }),
         Plot.tip(points, Plot.pointer({ ...place, title: describe })),
       ],
-      marginLeft: 48,
-      marginRight: 40,
+      marginLeft: LEFT,
+      marginRight: RIGHT,
       color: { type: 'identity' },
     };
   };

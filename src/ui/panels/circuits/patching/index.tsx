@@ -36,6 +36,7 @@ function StreamMap({ data }: { data: PatchingData }): ReactNode {
     unequal > 0
       ? ` ${unequal} of the ${n} pairs differ in length: in all, ${plural(unpartnered, 'position')} at the start of the longer twins’ differing words go unpatched for want of a partner.`
       : '';
+  const numbered = columns.some(({ label, isToken }) => !isToken && /\d/.test(label));
   return (
     <SquareMap
       name="patching-by-position"
@@ -52,6 +53,7 @@ function StreamMap({ data }: { data: PatchingData }): ReactNode {
         <>
           <b>By position.</b> The stream after one layer is copied from the {source} prompt into its {target} twin.
           Colour is the share of their difference that moves with it, in {gradedMeasure(words)}. The prompt runs down.
+          {numbered && ' A token whose text varies among pairs is numbered from the end.'}
           {lengths}
         </>
       }
