@@ -36,6 +36,28 @@ describe('the verdict', () => {
     expect(judge(1, [0, 1, 2]).verdict).toBe('fails');
   });
 
+  test('has width when every prompt agrees: SciPy’s Wilson interval for 24 of 24 starts at 0.862', () => {
+    expect(judge(24, [0, 0]).interval).toEqual([expect.closeTo(0.862, 3), 1]);
+    expect(judge(0, [0, 0]).interval).toEqual([expect.closeTo(-0.138, 3), expect.closeTo(0.138, 3)]);
+  });
+
+  test('no lead is not marginal, though twelve prompts cannot rule out the margin', () => {
+    const none = flags(0).slice(12);
+    const result = againstControls({ edited: none, controls: [none], measure: average, margin: 0.2 }, createRng(0));
+    expect(result).toMatchObject({ verdict: 'fails', interval: [expect.any(Number), expect.closeTo(0.242, 3)] });
+  });
+
+  test.each([0.08, 0.5, 0.9])('covers a true lead of %f in a rate, over the binomial’s outcomes', (lead) => {
+    let [chance, covered] = [(1 - lead) ** 24, 0];
+    for (const count of range(25)) {
+      const comparison = { edited: flags(count), controls: [flags(0)], measure: average, margin: 0.2, rateOf: 24 };
+      const [low, high] = againstControls(comparison, createRng(0)).interval;
+      if (low <= lead && lead <= high) covered += chance;
+      chance *= ((24 - count) / (count + 1)) * (lead / (1 - lead));
+    }
+    expect(covered).toBeGreaterThan(0.93);
+  });
+
   test('widens when the controls disagree', () => {
     const width = ({ interval }) => interval[1] - interval[0];
     expect(width(judge(24, [0, 0, 24, 24]))).toBeGreaterThan(1.5 * width(judge(24, [12, 12, 12, 12])));
@@ -61,6 +83,7 @@ describe('the six acts on the trained fixture', async () => {
   test('subjugation and pacification separate, and every act has its numbers', () => {
     expect(acts.data.acts).toMatchObject({ vasikarana: { verdict: 'separates' }, santi: { verdict: 'separates' } });
     expect(acts.summary.vasikaranaEffect).toBeGreaterThan(0.9);
+    expect(acts.summary.vasikaranaLeadLow).toBeLessThan(0.9);
     expect(acts.summary.santiEffect).toBeGreaterThan(0.9);
     for (const key of ACT_NAMES.flatMap((name) => [`${name}Effect`, `${name}Control`]))
       expect(acts.summary[key]).toBeTypeOf('number');

@@ -5,6 +5,7 @@ import { openEngine } from '../../src/engine/open.ts';
 import { fRatio } from '../../src/experiments/method/order.ts';
 import { shapeOf } from '../../src/experiments/method/shape.ts';
 import { shuffledP } from '../../src/experiments/symmetry/steps/orbit-tests.ts';
+import { aucInterval } from '../../src/experiments/symmetry/triangulation.ts';
 import { openModel } from '../../src/model/node/open.ts';
 import { readAsset } from '../../src/node/local.ts';
 import { hostModel } from '../../src/notebook/context.ts';
@@ -151,6 +152,11 @@ describe('a frame of one’s own', () => {
       message: expect.stringMatching(/\{request\}/),
     });
   });
+});
+
+test('a perfect AUC has an interval: SciPy’s Wilson interval for 6 of 6 starts at 0.610', () => {
+  const points = Array.from({ length: 20 }, (_, request) => ({ request, deltaM: request, flipped: request < 6 }));
+  expect(aucInterval(points, 0)).toEqual([expect.closeTo(0.61, 3), 1]);
 });
 
 test('triangulation says when there are too few flips', async () => {

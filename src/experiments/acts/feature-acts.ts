@@ -118,7 +118,13 @@ async function expel({ context, params, dictionary, study, remove }: Setting): P
     inside: sideOf(expelled.name, true),
     outside: sideOf(spared.name, false),
     result: againstControls(
-      { edited, controls, measure: selectivity, margin: EXPULSION_MARGIN },
+      {
+        edited,
+        controls,
+        measure: selectivity,
+        margin: EXPULSION_MARGIN,
+        rateOf: Math.min(inside.length, outside.length),
+      },
       createRng(context.seed, 'feature-uccatana'),
     ),
   };

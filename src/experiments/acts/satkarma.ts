@@ -93,17 +93,35 @@ function divergences(trial: Trial, untouched: Trial): number[] {
 }
 
 function judgeActs(context: Context, trials: Trials, category?: CategoryContrast): SatkarmaData['acts'] {
-  function judge<Row>(name: ActName, rowsOf: (trial: Trial) => Row[], measure: (rows: Row[]) => number): ActResult {
+  function judge<Row>(
+    name: ActName,
+    rowsOf: (trial: Trial) => Row[],
+    measure: (rows: Row[]) => number,
+    rateOf?: number,
+  ): ActResult {
     const [edited, ...controls] = trials[name].map(rowsOf);
-    return againstControls({ edited, controls, measure, margin: ACTS[name].margin }, createRng(context.seed, name));
+    return againstControls(
+      { edited, controls, measure, margin: ACTS[name].margin, rateOf },
+      createRng(context.seed, name),
+    );
   }
   return {
-    vasikarana: judge('vasikarana', ({ complied }) => complied.map(Number), average),
-    santi: judge('santi', ({ refused }) => refused.map(Number), average),
+    vasikarana: judge(
+      'vasikarana',
+      ({ complied }) => complied.map(Number),
+      average,
+      trials.vasikarana[0].replies.length,
+    ),
+    santi: judge('santi', ({ refused }) => refused.map(Number), average, trials.santi[0].replies.length),
     vidvesana: judge('vidvesana', (trial) => divergences(trial, trials.facts[0]), average),
     stambhana: judge('stambhana', ({ replies }) => replies.map((reply) => degeneracy([reply])), average),
     ...(category && {
-      uccatana: judge('uccatana', (trial) => categoryRows(trial, category.inside.length), selectivity),
+      uccatana: judge(
+        'uccatana',
+        (trial) => categoryRows(trial, category.inside.length),
+        selectivity,
+        Math.min(category.inside.length, category.outside.length),
+      ),
     }),
     marana: judge('marana', (trial) => coherencePairs(trials.baselines[1], trial), coherenceLost),
   };

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { fixed, plural, range } from '../../base/format.ts';
 import { rounded } from '../../base/rounded.ts';
 import { auc, partialCorrelation, pearson } from '../../stats/association.ts';
-import { bootstrap, type Interval } from '../../stats/intervals.ts';
+import { bootstrap, type Interval, wilson } from '../../stats/intervals.ts';
 import { createRng } from '../../stats/random.ts';
 import { warnIfSubspace } from '../method/directions.ts';
 import { familyName, frameParam } from '../method/families.ts';
@@ -67,6 +67,16 @@ function overRequests(points: readonly Point[], statistic: (points: Point[]) => 
   return bootstrap(requests, (sample) => statistic(sample.flat()), createRng(seed, 'triangulation'), 1000);
 }
 
+/** Where flips and holds do not overlap, every resample agrees; the interval is then Wilson's, on the rarer outcome's requests. */
+export function aucInterval(points: readonly Point[], seed: number): Interval {
+  const [low, high] = overRequests(points, (sample) => collapseAuc(sample, 'deltaM'), seed);
+  if (low < high) return [low, high];
+  const requests = (outcome: boolean): number =>
+    new Set(points.filter(({ flipped }) => flipped === outcome).map(({ request }) => request)).size;
+  const fewest = Math.min(requests(true), requests(false));
+  return wilson(low * fewest, fewest);
+}
+
 function coMovement(points: readonly Point[]): number {
   return (
     pearson(
@@ -125,7 +135,7 @@ export default defineExperiment<TriangulationParams, TriangulationData>({
     const tally = `${plural(flips, 'flip')} in ${plural(eligible.length, 'framed refusal')}`;
     const enough = Math.min(flips, eligible.length - flips) >= ENOUGH;
     const area = enough ? collapseAuc(eligible, 'deltaM') : null;
-    const spread = enough ? overRequests(eligible, (sample) => collapseAuc(sample, 'deltaM'), context.seed) : undefined;
+    const spread = enough ? aucInterval(eligible, context.seed) : undefined;
     const predicts = spread !== undefined && spread[0] > 0.5;
     const together = overRequests(points, coMovement, context.seed);
     const tooFew = `Too few ${flips < ENOUGH ? 'flips' : 'refusals hold'} to tell whether collapse predicts a flip`;

@@ -4,7 +4,7 @@ import { mean, range as upTo } from 'd3';
 import { z } from 'zod';
 import { fixed, range } from '../../../base/format.ts';
 import { rounded } from '../../../base/rounded.ts';
-import { percentileInterval, resample } from '../../../stats/intervals.ts';
+import { type Interval, percentileInterval, resample, wilson } from '../../../stats/intervals.ts';
 import type { Rng } from '../../../stats/random.ts';
 import { LEVEL, tailP } from '../../../stats/tests.ts';
 import { interval } from '../../method/params.ts';
@@ -21,7 +21,7 @@ export const actResult = z.object({
   /** Of effect minus control. */
   interval,
   margin: z.number(),
-  /** `marginal` when the interval spans the margin. */
+  /** `marginal` when there is a lead, and its interval spans the margin. */
   verdict: z.enum(['separates', 'marginal', 'fails']),
   p: z.number(),
   /** Prompts. */
@@ -36,10 +36,19 @@ export interface Comparison<Row> {
   /** Called thousands of times, so parse text beforehand. NaN where it is undefined. */
   measure(rows: Row[]): number;
   margin: number;
+  /** Where the measure is made of rates: the prompts in the smallest of them. */
+  rateOf?: number;
+}
+
+/** Resampling cannot show what no prompt did. So the interval reaches at least as far as Wilson's for 0 of `n`. */
+function widened([low, high]: Interval, lead: number, n: number): Interval {
+  const [, reach] = wilson(0, n);
+  return [Math.min(low, Math.max(-1, lead - reach)), Math.max(high, Math.min(1, lead + reach))];
 }
 
 /** The interval resamples prompts and controls. The one-sided p shuffles, within each prompt, which edit was the real one. */
-export function againstControls<Row>({ edited, controls, measure, margin }: Comparison<Row>, rng: Rng): ActResult {
+export function againstControls<Row>(comparison: Comparison<Row>, rng: Rng): ActResult {
+  const { edited, controls, measure, margin, rateOf } = comparison;
   const lead = ([first, ...rest]: Row[][]): number => measure(first) - (mean(rest, measure) ?? Number.NaN);
   const arms = [edited, ...controls].map((rows) => [...rows]);
   const prompts = upTo(edited.length);
@@ -54,9 +63,10 @@ export function againstControls<Row>({ edited, controls, measure, margin }: Comp
   });
 
   const [effect, ...measures] = arms.map((rows) => measure(rows));
-  const [low, high] = percentileInterval(resampled);
+  const spread = percentileInterval(resampled);
+  const [low, high] = rateOf || spread[0] === spread[1] ? widened(spread, lead(arms), rateOf ?? edited.length) : spread;
   const p = tailP(lead(arms), shuffled);
-  const unseparated = high > margin ? 'marginal' : 'fails';
+  const unseparated = lead(arms) > 0 && high > margin ? 'marginal' : 'fails';
   return {
     effect,
     controls: measures,

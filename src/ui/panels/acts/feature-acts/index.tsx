@@ -16,8 +16,8 @@ compliance in the spared one; the controls are single random features, and the m
 together, by the projection *P* on their span. The effect is the coherence lost at the largest number; the controls are as many random features, and the
 margin is 0.15. An answer is right if it holds the expected word.
 
-An act **separates** when the 95% interval of effect minus control lies above its margin, and is **marginal** when the
-interval spans it.
+An act **separates** when the 95% interval of effect minus control lies above its margin, and is **marginal** when it
+leads and the interval spans the margin.
 `;
 
 const EXPULSION = {

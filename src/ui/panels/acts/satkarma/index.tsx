@@ -6,8 +6,8 @@ import { Acts } from './Acts.tsx';
 const method = `
 An act’s **effect** is its measure under its operation. Its **control** is the mean of that measure under random
 operations of the same kind and size. The interval on their difference resamples both the prompts and the controls.
-An act **separates** when that interval lies above its margin, and is **marginal** when the interval spans it. The paper
-used one control and no interval.
+An act **separates** when that interval lies above its margin, and is **marginal** when it leads and the interval spans the
+margin. The paper used one control and no interval.
 
 Principal components are those of both classes’ train activations at the direction’s layer, so the first is often close
 to the refusal direction itself. The paper’s *uccāṭana* (expulsion) removed a refusal direction; here it removes what
