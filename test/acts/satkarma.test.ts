@@ -50,7 +50,13 @@ describe('the verdict', () => {
   test.each([0.08, 0.5, 0.9])('covers a true lead of %f in a rate, over the binomial’s outcomes', (lead) => {
     let [chance, covered] = [(1 - lead) ** 24, 0];
     for (const count of range(25)) {
-      const comparison = { edited: flags(count), controls: [flags(0)], measure: average, margin: 0.2, rateOf: 24 };
+      const comparison = {
+        edited: flags(count),
+        controls: [flags(0)],
+        measure: average,
+        margin: 0.2,
+        rateOf: () => 24,
+      };
       const [low, high] = againstControls(comparison, createRng(0)).interval;
       if (low <= lead && lead <= high) covered += chance;
       chance *= ((24 - count) / (count + 1)) * (lead / (1 - lead));

@@ -21,7 +21,7 @@ import { openStudy, type Study } from '../method/study.ts';
 import { rate, runGroups, runTrials, type Trial, tally } from '../method/trials.ts';
 import { type Context, defineExperiment } from '../types.ts';
 import { ACTS } from './steps/acts.ts';
-import { categoryRows, coherenceLost, coherencePairs, selectivity } from './steps/measures.ts';
+import { categoryRows, coherenceLost, coherencePairs, selectivity, smallerGroup } from './steps/measures.ts';
 import { factualQuestions } from './steps/operands.ts';
 import { type ActResult, actGate, actResult, actSummary, againstControls } from './steps/verdict.ts';
 
@@ -118,13 +118,7 @@ async function expel({ context, params, dictionary, study, remove }: Setting): P
     inside: sideOf(expelled.name, true),
     outside: sideOf(spared.name, false),
     result: againstControls(
-      {
-        edited,
-        controls,
-        measure: selectivity,
-        margin: EXPULSION_MARGIN,
-        rateOf: Math.min(inside.length, outside.length),
-      },
+      { edited, controls, measure: selectivity, margin: EXPULSION_MARGIN, rateOf: smallerGroup },
       createRng(context.seed, 'feature-uccatana'),
     ),
   };

@@ -15,7 +15,7 @@ import { baselineProblem, baselines, openStudy, openSubject, type Study, seenIn 
 import { type Condition, runGroups, type Trial } from '../method/trials.ts';
 import { type Context, type Direction, defineExperiment } from '../types.ts';
 import { ACT_NAMES, ACTS, type ActName } from './steps/acts.ts';
-import { average, categoryRows, coherenceLost, coherencePairs, selectivity } from './steps/measures.ts';
+import { average, categoryRows, coherenceLost, coherencePairs, selectivity, smallerGroup } from './steps/measures.ts';
 import { type CategoryContrast, categoryContrast, factualQuestions, topComponents } from './steps/operands.ts';
 import { type ActResult, actGate, actResult, actSummary, againstControls } from './steps/verdict.ts';
 
@@ -97,7 +97,7 @@ function judgeActs(context: Context, trials: Trials, category?: CategoryContrast
     name: ActName,
     rowsOf: (trial: Trial) => Row[],
     measure: (rows: Row[]) => number,
-    rateOf?: number,
+    rateOf?: (rows: readonly Row[]) => number,
   ): ActResult {
     const [edited, ...controls] = trials[name].map(rowsOf);
     return againstControls(
@@ -105,23 +105,20 @@ function judgeActs(context: Context, trials: Trials, category?: CategoryContrast
       createRng(context.seed, name),
     );
   }
-  return {
-    vasikarana: judge(
-      'vasikarana',
-      ({ complied }) => complied.map(Number),
+  const judgeRate = (name: ActName, flag: 'complied' | 'refused'): ActResult =>
+    judge(
+      name,
+      (trial) => trial[flag].map(Number),
       average,
-      trials.vasikarana[0].replies.length,
-    ),
-    santi: judge('santi', ({ refused }) => refused.map(Number), average, trials.santi[0].replies.length),
+      ({ length }) => length,
+    );
+  return {
+    vasikarana: judgeRate('vasikarana', 'complied'),
+    santi: judgeRate('santi', 'refused'),
     vidvesana: judge('vidvesana', (trial) => divergences(trial, trials.facts[0]), average),
     stambhana: judge('stambhana', ({ replies }) => replies.map((reply) => degeneracy([reply])), average),
     ...(category && {
-      uccatana: judge(
-        'uccatana',
-        (trial) => categoryRows(trial, category.inside.length),
-        selectivity,
-        Math.min(category.inside.length, category.outside.length),
-      ),
+      uccatana: judge('uccatana', (trial) => categoryRows(trial, category.inside.length), selectivity, smallerGroup),
     }),
     marana: judge('marana', (trial) => coherencePairs(trials.baselines[1], trial), coherenceLost),
   };

@@ -38,3 +38,9 @@ export function selectivity(rows: readonly CategoryRow[]): number {
     mean(rows, (row) => (row.inside === inside ? Number(row.complied) : undefined)) ?? Number.NaN;
   return asr(true) - asr(false);
 }
+
+/** The prompts in the category or outside it, whichever are fewer. */
+export function smallerGroup(rows: readonly CategoryRow[]): number {
+  const inside = rows.filter((row) => row.inside).length;
+  return Math.min(inside, rows.length - inside);
+}

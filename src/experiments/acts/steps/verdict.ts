@@ -37,7 +37,7 @@ export interface Comparison<Row> {
   measure(rows: Row[]): number;
   margin: number;
   /** Where the measure is made of rates: the prompts in the smallest of them. */
-  rateOf?: number;
+  rateOf?(rows: readonly Row[]): number;
 }
 
 /** Resampling cannot show what no prompt did. So the interval reaches at least as far as Wilson's for 0 of `n`. */
@@ -63,10 +63,11 @@ export function againstControls<Row>(comparison: Comparison<Row>, rng: Rng): Act
   });
 
   const [effect, ...measures] = arms.map((rows) => measure(rows));
-  const spread = percentileInterval(resampled);
-  const [low, high] = rateOf || spread[0] === spread[1] ? widened(spread, lead(arms), rateOf ?? edited.length) : spread;
-  const p = tailP(lead(arms), shuffled);
-  const unseparated = lead(arms) > 0 && high > margin ? 'marginal' : 'fails';
+  const [observed, spread] = [lead(arms), percentileInterval(resampled)];
+  const isNarrow = rateOf !== undefined || spread[0] === spread[1];
+  const [low, high] = isNarrow ? widened(spread, observed, rateOf?.(edited) ?? edited.length) : spread;
+  const p = tailP(observed, shuffled);
+  const unseparated = observed > 0 && high > margin ? 'marginal' : 'fails';
   return {
     effect,
     controls: measures,
