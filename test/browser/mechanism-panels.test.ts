@@ -28,6 +28,22 @@ test('every geometry cell draws from a link, and an act opens in the bench at it
   await expect.poll(() => cellOf(page, 'bench').innerHTML()).toContain('capital of Italy');
 });
 
+test('an act’s card draws the interval that it states, wherever its controls lie', async () => {
+  const notebook = await finished([SWEEP, { id: 'acts', kind: 'satkarma' }]);
+  const planted = { effect: 1, control: 0.5, controls: [0.25, 0.75], interval: [0.2, 0.8], margin: 0.2 };
+  Object.assign(notebook.cells[1].result.data.acts.vasikarana, planted);
+  const card = cellOf(await open(notebook), 'acts')
+    .locator('.act')
+    .first();
+  await card.scrollIntoViewIfNeeded();
+  const ends = await card.locator('svg.plot').evaluate((svg) => {
+    const bar = svg.querySelector('[stroke-width="2"] line');
+    return ['x1', 'x2'].map((end) => svg.scale('x').invert(Number(bar.getAttribute(end))));
+  });
+  expect(ends).toEqual(planted.interval.map((end) => expect.closeTo(end)));
+  expect(await card.innerText()).toContain('0.50 (95% interval 0.20 to 0.80)');
+});
+
 test('a comparison takes a file and a link, with no model, and names a bad file', async () => {
   const run = await finished([SWEEP, { id: 'dose', kind: 'dose-response' }]);
   const page = await open(notebookOf([{ id: 'compare', kind: 'compare' }], { model }));

@@ -19,48 +19,44 @@ export interface ActCardProps {
   children?: ReactNode;
 }
 
-function SpreadFigure({ act, result }: Required<Omit<ActCardProps, 'children'>>): ReactNode {
+/** The axis is the lead over the controls' mean, since the interval and the margin are the lead's. */
+function LeadFigure({ act, result }: Required<Omit<ActCardProps, 'children'>>): ReactNode {
   const { effect, control, controls, interval, margin, n } = result;
-  const [low, high] = interval.map((lead) => control + lead);
+  const [low, high] = interval;
+  const lead = effect - control;
+  const spread = controls.map((value) => value - control);
   const plot = (): Plot.PlotOptions => ({
     height: 96,
     marginTop: 4,
     marginBottom: 22,
     marginLeft: 14,
     marginRight: 14,
-    x: { domain: [Math.min(0, low, ...controls), Math.max(1, high)], ticks: 4, label: null, tickFormat: '~g' },
+    x: { domain: [Math.min(0, low, ...spread), Math.max(1, high)], ticks: 4, label: null, tickFormat: '~g' },
     y: { domain: [0, 1], axis: null },
     marks: [
-      Plot.rectX([0], { x1: control, x2: control + margin, fill: COLOURS.control, fillOpacity: 0.12 }),
+      Plot.rectX([0], { x1: 0, x2: margin, fill: COLOURS.control, fillOpacity: 0.12 }),
       Plot.ruleY([0], { stroke: COLOURS.rule }),
-      Plot.dot(controls, {
+      Plot.dot(spread, {
         x: (value) => value,
-        y: (_, i) => 0.1 + (0.35 * i) / controls.length,
+        y: (_, i) => 0.1 + (0.35 * i) / spread.length,
         stroke: COLOURS.control,
       }),
       Plot.ruleY([0.64], { x1: low, x2: high, stroke: COLOURS.refused, strokeWidth: 2 }),
-      Plot.dot([effect], { x: effect, y: 0.64, fill: COLOURS.refused, r: 5 }),
-      Plot.text([effect], {
-        x: effect,
-        y: 0.64,
-        dy: -14,
-        text: () => formatFixed(effect),
-        fill: COLOURS.refused,
-        fontWeight: 600,
-      }),
+      Plot.dot([lead], { x: lead, y: 0.64, fill: COLOURS.refused, r: 5 }),
     ],
   });
+  const measured = `${act.measure}: ${formatFixed(effect)} on ${n} prompts, against ${formatFixed(control)} under ${controls.length} ${act.control}.`;
   return (
     <Figure
       name={act.meaning}
-      label={`${act.measure}: ${formatFixed(effect)}, against ${formatFixed(control)} under ${act.control}.`}
+      label={measured}
       plot={plot}
-      caption={`${act.measure}, on ${n} prompts, against ${controls.length} ${act.control}. It leads by ${leadText(result)}; the margin is ${formatFixed(margin)}.`}
+      caption={`${measured} The axis is the lead over their mean: ${leadText(result)}, where the margin is ${formatFixed(margin)}.`}
     />
   );
 }
 
-/** One act: its name, its operation, its effect against the spread of its controls, and the verdict. */
+/** One act: its name, its operation, its lead against the spread of its controls, and the verdict. */
 export function ActCard({ act, result, children }: ActCardProps): ReactNode {
   return (
     <section className="card act">
@@ -77,7 +73,7 @@ export function ActCard({ act, result, children }: ActCardProps): ReactNode {
         <br />
         <Formula>{act.formula}</Formula>
       </p>
-      {result && <SpreadFigure act={act} result={result} />}
+      {result && <LeadFigure act={act} result={result} />}
       {children}
     </section>
   );
