@@ -111,6 +111,11 @@ describe.each(GALLERY)('in the recording %s', (name) => {
     }
   });
 
+  test('no gate states an interval of no width', () => {
+    for (const { id, findings } of cells)
+      for (const { detail } of findings.gates) expect.soft(detail, id).not.toMatch(/interval (\S+) to \1\)/);
+  });
+
   test('a claim has one verdict, in its heading, its badge and the ledger', () => {
     const rows = ledgerRows(cellViews(notebook));
     for (const { id, kind, findings } of cells) {

@@ -22,6 +22,7 @@ is dropped, because its activation can be a hundred times as long as the others.
 
 **FVU** is the squared error of the reconstruction over the variance of the activations. A feature that falls silent
 during training is restarted on a badly fitted token; one that never fires at the end counts as **dead**.
+Training magnifies rounding, so on another machine the same seed can give a like FVU from other features.
 
 A **published autoencoder**, from Gemma Scope, sparsify or SAELens, is not trained further. It must read a block’s output
 in this model. It is first tried on a little text at every layer, which shows a wrong layer or convention at once.
