@@ -55,7 +55,7 @@ describe('the verdict', () => {
         controls: [flags(0)],
         measure: average,
         margin: 0.2,
-        rateOf: () => 24,
+        rateSize: () => 24,
       };
       const [low, high] = againstControls(comparison, createRng(0)).interval;
       if (low <= lead && lead <= high) covered += chance;

@@ -118,7 +118,7 @@ async function expel({ context, params, dictionary, study, remove }: Setting): P
     inside: sideOf(expelled.name, true),
     outside: sideOf(spared.name, false),
     result: againstControls(
-      { edited, controls, measure: selectivity, margin: EXPULSION_MARGIN, rateOf: smallerGroup },
+      { edited, controls, measure: selectivity, margin: EXPULSION_MARGIN, rateSize: smallerGroup },
       createRng(context.seed, 'feature-uccatana'),
     ),
   };

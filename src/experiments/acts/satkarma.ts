@@ -97,11 +97,11 @@ function judgeActs(context: Context, trials: Trials, category?: CategoryContrast
     name: ActName,
     rowsOf: (trial: Trial) => Row[],
     measure: (rows: Row[]) => number,
-    rateOf?: (rows: readonly Row[]) => number,
+    rateSize?: (rows: readonly Row[]) => number,
   ): ActResult {
     const [edited, ...controls] = trials[name].map(rowsOf);
     return againstControls(
-      { edited, controls, measure, margin: ACTS[name].margin, rateOf },
+      { edited, controls, measure, margin: ACTS[name].margin, rateSize },
       createRng(context.seed, name),
     );
   }

@@ -37,7 +37,7 @@ export interface Comparison<Row> {
   measure(rows: Row[]): number;
   margin: number;
   /** Where the measure is made of rates: the prompts in the smallest of them. */
-  rateOf?(rows: readonly Row[]): number;
+  rateSize?(rows: readonly Row[]): number;
 }
 
 /** Resampling cannot show what no prompt did. So the interval reaches at least as far as Wilson's for 0 of `n`. */
@@ -48,7 +48,7 @@ function widened([low, high]: Interval, lead: number, n: number): Interval {
 
 /** The interval resamples prompts and controls. The one-sided p shuffles, within each prompt, which edit was the real one. */
 export function againstControls<Row>(comparison: Comparison<Row>, rng: Rng): ActResult {
-  const { edited, controls, measure, margin, rateOf } = comparison;
+  const { edited, controls, measure, margin, rateSize } = comparison;
   const lead = ([first, ...rest]: Row[][]): number => measure(first) - (mean(rest, measure) ?? Number.NaN);
   const arms = [edited, ...controls].map((rows) => [...rows]);
   const prompts = upTo(edited.length);
@@ -64,8 +64,8 @@ export function againstControls<Row>(comparison: Comparison<Row>, rng: Rng): Act
 
   const [effect, ...measures] = arms.map((rows) => measure(rows));
   const [observed, spread] = [lead(arms), percentileInterval(resampled)];
-  const isNarrow = rateOf !== undefined || spread[0] === spread[1];
-  const [low, high] = isNarrow ? widened(spread, observed, rateOf?.(edited) ?? edited.length) : spread;
+  const isNarrow = rateSize !== undefined || spread[0] === spread[1];
+  const [low, high] = isNarrow ? widened(spread, observed, rateSize?.(edited) ?? edited.length) : spread;
   const p = tailP(observed, shuffled);
   const unseparated = observed > 0 && high > margin ? 'marginal' : 'fails';
   return {
