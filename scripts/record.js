@@ -1,7 +1,7 @@
 /**
  * Records the gallery from real weights, after a build: `npm run record -- [NAME...] [--memory 16GiB]`. With no name it records
  * all, which needs a GPU. A recording keeps its model's commit: delete its file to take the latest.
- * Leave the GPU to it: tiles that are timed beside other work can round differently, and so train another autoencoder.
+ * Leave the GPU to it: beside other work, the same seed can train another autoencoder.
  * Replies are cached, so a second run, or a notebook that shares cells with another, costs little.
  */
 import { execFileSync } from 'node:child_process';
